@@ -1,0 +1,59 @@
+# The kinds of target. A target takes every .cc file that lies directly in its FOLDERS.
+
+# GCC 12 reports -Wrestrict and -Wmaybe-uninitialized inside the standard library's own code.
+set(TRACEZOOM_WARNINGS -Wall -Wextra -Werror -Wno-missing-field-initializers
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+
+function(tracezoom_fill_target target)
+  cmake_parse_arguments(ARG "" "" "FOLDERS;USES" ${ARGN})
+  list(TRANSFORM ARG_FOLDERS APPEND /*.cc OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  target_sources(${target} PRIVATE ${sources})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_compile_options(${target} PRIVATE ${TRACEZOOM_WARNINGS})
+  target_link_libraries(${target} PUBLIC ${ARG_USES})
+endfunction()
+
+# tracezoom_library(NAME FOLDERS ... USES ...) makes tracezoom::NAME.
+function(tracezoom_library name)
+  add_library(tracezoom_${name} STATIC)
+  add_library(tracezoom::${name} ALIAS tracezoom_${name})
+  tracezoom_fill_target(tracezoom_${name} ${ARGN})
+endfunction()
+
+# tracezoom_test(NAME FOLDERS ... USES ...) makes the program NAME_test.
+function(tracezoom_test name)
+  add_executable(${name}_test)
+  tracezoom_fill_target(${name}_test ${ARGN})
+  target_link_libraries(${name}_test PRIVATE tracezoom::test_support GTest::gmock_main)
+  # Test code compiles in a third of the time unoptimised; what it tests stays optimised.
+  target_compile_options(${name}_test PRIVATE -O0)
+  gtest_discover_tests(${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST
+                       PROPERTIES TIMEOUT 600)
+endfunction()
+
+# tracezoom_protos(NAME [GRPC] FILES ...) makes tracezoom::NAME, included as "proto/FILE.pb.h".
+function(tracezoom_protos name)
+  cmake_parse_arguments(ARG "GRPC" "" "FILES" ${ARGN})
+  set(root ${PROJECT_BINARY_DIR}/generated)
+  file(MAKE_DIRECTORY ${root})
+  add_library(tracezoom_${name} STATIC)
+  add_library(tracezoom::${name} ALIAS tracezoom_${name})
+  foreach(proto ${ARG_FILES})
+    file(RELATIVE_PATH stem ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${proto})
+    string(REGEX REPLACE "\\.proto$" "" stem ${stem})
+    set(outputs ${root}/${stem}.pb.cc ${root}/${stem}.pb.h)
+    set(flags --cpp_out=${root})
+    if(ARG_GRPC)
+      list(APPEND outputs ${root}/${stem}.grpc.pb.cc ${root}/${stem}.grpc.pb.h)
+      list(APPEND flags --grpc_out=${root}
+           --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
+    endif()
+    add_custom_command(OUTPUT ${outputs} DEPENDS ${proto}
+      COMMAND protobuf::protoc ${flags} -I ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/${stem}.proto)
+    target_sources(tracezoom_${name} PRIVATE ${outputs})
+  endforeach()
+  target_include_directories(tracezoom_${name} SYSTEM PUBLIC $<BUILD_INTERFACE:${root}>)
+  target_link_libraries(tracezoom_${name} PUBLIC protobuf::libprotobuf
+                        $<$<BOOL:${ARG_GRPC}>:gRPC::grpc++>)
+endfunction()

@@ -1,0 +1,147 @@
+#include "index/model/time.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/strip.h"
+
+namespace tracezoom {
+namespace {
+
+constexpr auto kPowersOfTen = [] {
+  std::array<WidePicos, 39> powers{1};
+  for (size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
+  return powers;
+}();
+
+bool IsDigit(const char* next, const char* end) {
+  return next < end && *next >= '0' && *next <= '9';
+}
+
+int DecimalPlaces(Picos unit) {
+  int places = 0;
+  while (kPowersOfTen[places] < unit) ++places;
+  return places;
+}
+
+// digits * 10^exponent, rounded and saturated.
+WidePicos Scale(WidePicos digits, int64_t exponent) {
+  constexpr auto kLargest = static_cast<int64_t>(kPowersOfTen.size() - 1);
+  if (digits == 0 || exponent < -kLargest) return 0;
+  if (exponent < 0) {
+    const WidePicos divisor = kPowersOfTen[-exponent];
+    return std::min((digits + divisor / 2) / divisor, kMaxWidePicos);
+  }
+  // Nearly every time takes this way, which spares the check for overflow.
+  if (digits <= kMaxPicos && exponent <= 9) return digits * kPowersOfTen[exponent];
+  if (exponent > kLargest || digits > kMaxWidePicos / kPowersOfTen[exponent]) return kMaxWidePicos;
+  return digits * kPowersOfTen[exponent];
+}
+
+}  // namespace
+
+std::optional<WidePicos> ParseDecimalTime(absl::string_view number, Picos unit) {
+  const char* next = number.data();
+  const char* const end = next + number.size();
+  const bool negative = next < end && *next == '-';
+  if (negative) ++next;
+
+  // Digits past the 36th change nothing that a WidePicos can show.
+  constexpr WidePicos kFull = kPowersOfTen[36];
+  WidePicos digits = 0;
+  int64_t exponent = DecimalPlaces(unit);
+  bool any_digit = false;
+  for (; IsDigit(next, end); ++next, any_digit = true) {
+    if (digits < kFull) {
+      digits = digits * 10 + (*next - '0');
+    } else {
+      ++exponent;
+    }
+  }
+  if (next < end && *next == '.') {
+    for (++next; IsDigit(next, end); ++next, any_digit = true) {
+      if (digits >= kFull) continue;
+      digits = digits * 10 + (*next - '0');
+      --exponent;
+    }
+  }
+  if (next < end && (*next == 'e' || *next == 'E')) {
+    if (++next < end && *next == '+') ++next;
+    int written = 0;
+    const auto [after, error] = std::from_chars(next, end, written);
+    if (error != std::errc()) return std::nullopt;
+    next = after;
+    exponent += written;
+  }
+  if (!any_digit || next != end) return std::nullopt;
+  return negative ? -Scale(digits, exponent) : Scale(digits, exponent);
+}
+
+std::optional<Picos> ParseTimeWithUnit(absl::string_view text) {
+  struct Unit {
+    absl::string_view suffix;
+    Picos size;
+    int times = 1;
+  };
+  static constexpr Unit kUnits[] = {{"ps", 1},
+                                    {"ns", kNanosecond},
+                                    {"us", kMicrosecond},
+                                    {"µs", kMicrosecond},
+                                    {"ms", kMillisecond},
+                                    {"s", kSecond},
+                                    {"min", kSecond, 60},
+                                    {"h", kSecond, 3600},
+                                    {"", kNanosecond}};
+  for (const Unit& unit : kUnits) {
+    if (!absl::ConsumeSuffix(&text, unit.suffix)) continue;
+    const auto time = ParseDecimalTime(absl::StripAsciiWhitespace(text), unit.size);
+    if (time && Narrow(*time * unit.times) == *time * unit.times) return Narrow(*time * unit.times);
+    break;
+  }
+  return std::nullopt;
+}
+
+char* WriteDecimalTime(WidePicos time, Picos unit, char* out) {
+  char* const limit = out + kMaxDecimalTimeChars;
+  if (time < 0) {
+    *out++ = '-';
+    time = -time;
+  }
+  Picos fraction = 0;
+  if (time <= kMaxPicos) [[likely]] {
+    out = std::to_chars(out, limit, static_cast<Picos>(time) / unit).ptr;
+    fraction = static_cast<Picos>(time) % unit;
+  } else {
+    out = std::to_chars(out, limit, time / unit).ptr;
+    fraction = static_cast<Picos>(time % unit);
+  }
+  if (fraction == 0) return out;
+  // Adding `unit` gives the fraction its leading zeros, behind a 1 that the point then replaces.
+  char* end = std::to_chars(out, limit, unit + fraction).ptr;
+  *out = '.';
+  while (end[-1] == '0') --end;
+  return end;
+}
+
+std::string DecimalTime(WidePicos time, Picos unit) {
+  char text[kMaxDecimalTimeChars];
+  return {text, WriteDecimalTime(time, unit, text)};
+}
+
+std::string ReadableTime(WidePicos time) {
+  const auto picos = static_cast<double>(time);
+  if (time == 0) return "0";
+  if (std::abs(picos) >= 1000.0 * kSecond) return absl::StrFormat("%.0f s", picos / kSecond);
+  for (const auto& [unit, name] :
+       {std::pair{kSecond, "s"}, {kMillisecond, "ms"}, {kMicrosecond, "us"}, {kNanosecond, "ns"}}) {
+    const double value = picos / static_cast<double>(unit);
+    if (std::abs(value) >= 0.99995) return absl::StrFormat("%.4g %s", value, name);
+  }
+  return absl::StrFormat("%.0f ps", picos);
+}
+
+}  // namespace tracezoom

@@ -1,0 +1,16 @@
+#ifndef TRACEZOOM_INDEX_STORAGE_LOCAL_STORAGE_H_
+#define TRACEZOOM_INDEX_STORAGE_LOCAL_STORAGE_H_
+
+#include "index/storage/storage.h"
+
+namespace tracezoom {
+
+// A file that is being written has this, and then random letters, after its name.
+inline constexpr absl::string_view kUnfinishedMark = ".unfinished-";
+
+// The machine's own file systems.
+Storage& LocalStorage();
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_INDEX_STORAGE_LOCAL_STORAGE_H_

@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# The Debian 12 packages that each job needs, and a function that installs the missing ones.
+
+# shellcheck disable=SC2034  # The lists are read by the scripts that source this file.
+BUILD_PACKAGES=(
+  g++ cmake ninja-build pkg-config ccache mold
+  libabsl-dev libprotobuf-dev protobuf-compiler libgrpc++-dev protobuf-compiler-grpc
+  libleveldb-dev libcpp-httplib-dev libsimdjson-dev libzstd-dev libisal-dev libxxhash-dev
+  libre2-dev libcli11-dev libcurl4-openssl-dev libssl-dev
+  libgtest-dev libgmock-dev libbenchmark-dev
+)
+PYTHON_PACKAGES=(python3 python3-venv ca-certificates)
+BROWSER_PACKAGES=(chromium fonts-dejavu-core curl)
+LINT_PACKAGES=(git clang-format-22 clang-tidy-22 shellcheck)
+FUZZ_PACKAGES=(clang-22 libclang-rt-22-dev)
+
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian, so make sure that the like of these is installed: $*" >&2
+    return
+  fi
+  local missing=() package sudo=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed" ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || sudo=(sudo)
+  echo "Installing ${missing[*]}" >&2
+  "${sudo[@]}" apt-get update -qq >&2
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
+}
+
+# Makes the virtual environment NAME hold the PyPI packages that follow, and prints its folder.
+# Environments lie in the user's cache, so that checkouts share them.
+python_environment() {
+  local folder=${XDG_CACHE_HOME:-$HOME/.cache}/tracezoom-dev/$1
+  shift
+  if [[ $(cat "$folder/packages" 2>/dev/null) != "$*" ]]; then
+    install_packages "${PYTHON_PACKAGES[@]}"
+    echo "Installing $* from PyPI" >&2
+    python3 -m venv "$folder" >&2 && "$folder/bin/pip" install --quiet "$@" >&2 || return
+    echo "$*" >"$folder/packages"
+  fi
+  echo "$folder"
+}

@@ -1,0 +1,11 @@
+include(GoogleTest)
+
+tracezoom_library(test_support FOLDERS support USES tracezoom::model tracezoom::storage GTest::gmock)
+
+# Each folder that has a CMakeLists.txt makes one test program.
+file(GLOB_RECURSE lists CONFIGURE_DEPENDS */CMakeLists.txt)
+list(REMOVE_ITEM lists ${CMAKE_CURRENT_LIST_FILE})
+foreach(list ${lists})
+  cmake_path(GET list PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

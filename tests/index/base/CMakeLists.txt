@@ -1,0 +1,1 @@
+tracezoom_test(base FOLDERS .)

@@ -1,0 +1,34 @@
+#include "tests/support/testing.h"
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include "index/storage/path.h"
+
+namespace tracezoom {
+
+TempFolder::TempFolder() : path_(JoinPath(testing::TempDir(), "tracezoom-test-XXXXXX")) {
+  if (mkdtemp(path_.data()) == nullptr) Must(ErrnoError("create", path_));
+}
+
+TempFolder::~TempFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::string TempFolder::Path(absl::string_view name) const { return JoinPath(path_, name); }
+
+std::string TempFolder::Write(absl::string_view name, absl::string_view bytes) const {
+  std::string path = Path(name);
+  std::filesystem::create_directories(ParentPath(path));
+  if (!(std::ofstream(path, std::ios::binary) << bytes)) Must(ErrnoError("write", path));
+  return path;
+}
+
+std::string RealTracePath(absl::string_view name) {
+  const std::string path = AbsolutePath(JoinPath("../shared/traces", name));
+  return std::filesystem::exists(path) ? path : "";
+}
+
+}  // namespace tracezoom
