@@ -1,0 +1,1 @@
+tracezoom_library(ingest FOLDERS . USES tracezoom::model tracezoom::storage)

@@ -1,0 +1,26 @@
+// The front door of ingest: from a path to events, whatever the format.
+
+#ifndef TRACEZOOM_INGEST_READ_TRACE_H_
+#define TRACEZOOM_INGEST_READ_TRACE_H_
+
+#include <string>
+
+#include "index/base/status.h"
+#include "index/model/event_sink.h"
+#include "ingest/read_context.h"
+
+namespace tracezoom {
+
+// Sends the events of the trace at `path` to the context's sink. `path` may be a pipe, or "-" for
+// standard input. The content decides the format, the compression and the encoding.
+//
+// Errors name the file. kInvalidArgument means that it is no trace at all, and nothing else; an
+// empty trace, or a damaged one that yields no event, is kDataLoss; a limit is kResourceExhausted.
+absl::StatusOr<SourceFacts> ReadTrace(const std::string& path, const ReadContext& context);
+
+// A cheap look at the head of a regular file. False only if it surely is no trace.
+absl::StatusOr<bool> LooksLikeTrace(const std::string& path);
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_INGEST_READ_TRACE_H_
