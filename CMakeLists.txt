@@ -22,6 +22,7 @@ include(cmake/targets.cmake)
 # Each layer may use only those above it.
 add_subdirectory(proto)
 add_subdirectory(index)
+add_subdirectory(bench/generator)
 add_subdirectory(ingest)
 
 if(TRACEZOOM_TESTS)

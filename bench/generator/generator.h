@@ -1,0 +1,33 @@
+// Makes up the profile of a training job, of any length, in constant memory. Every form holds the
+// same events, and they depend on nothing but the options.
+
+#ifndef TRACEZOOM_BENCH_GENERATOR_GENERATOR_H_
+#define TRACEZOOM_BENCH_GENERATOR_GENERATOR_H_
+
+#include <cstdint>
+
+#include "index/model/event_sink.h"
+#include "index/storage/storage.h"
+
+namespace tracezoom {
+
+struct GeneratorOptions {
+  // Exactly so many. A longer trace has more steps, of about 1,000 slices a track each.
+  uint64_t slices = 1'000'000;
+  uint64_t seed = 1;
+  // About so many, and at least 10. From 1 to 100,000.
+  int tracks = 25;
+  // The ranks of one seed run in step: their collectives end at the same times.
+  int rank = 0;
+};
+
+// These two leave Commit() to the caller.
+absl::Status GenerateXSpace(const GeneratorOptions& options, WritableFile& file);
+absl::Status GenerateJson(const GeneratorOptions& options, WritableFile& file);
+
+absl::StatusOr<SourceFacts> GenerateEvents(const GeneratorOptions& options, EventSink& sink,
+                                           int threads);
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_BENCH_GENERATOR_GENERATOR_H_

@@ -1,0 +1,1 @@
+tracezoom_test(generator FOLDERS . USES tracezoom::generator)
