@@ -1,0 +1,1 @@
+tracezoom_library(xplane FOLDERS . wire derive USES tracezoom::model tracezoom::storage)

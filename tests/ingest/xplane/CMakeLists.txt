@@ -1,0 +1,1 @@
+tracezoom_test(xplane FOLDERS . USES tracezoom::xplane)
