@@ -5,6 +5,25 @@
 #include "ingest/xplane/flow_ends.h"
 
 namespace tracezoom {
+namespace {
+
+// Nearly every stat is a small id and then an integer or a ref. Taking those apart without a loop
+// halves the time to parse an event.
+bool ParsePaddedStat(absl::string_view bytes, XStat& stat) {
+  constexpr TagSet kIntegers{XStat::kUint, XStat::kInt, XStat::kRef};
+  const auto byte = [&](size_t place) { return static_cast<uint8_t>(bytes[place]); };
+  if (bytes.size() > 3 && byte(0) == XStat::kMetadataId && byte(1) < 0x80 &&
+      kIntegers.Has(byte(2))) {
+    WireReader value({bytes.data() + 3, bytes.size() - 3});
+    stat.metadata_id = byte(1);
+    stat.type = byte(2);
+    stat.number = value.PaddedVarint();
+    if (value.ok() && value.done()) return true;
+  }
+  return stat.Parse(bytes);
+}
+
+}  // namespace
 
 void EventDecoder::BeginBatch() {
   ++batch_number_;
@@ -13,8 +32,9 @@ void EventDecoder::BeginBatch() {
   batch_.DescribeProcess(plane_.Describe());
 }
 
-absl::StatusOr<size_t> EventDecoder::Decode(const LineContext& line, absl::string_view fields,
-                                            uint64_t offset) {
+[[gnu::flatten]] absl::StatusOr<size_t> EventDecoder::Decode(const LineContext& line,
+                                                             absl::string_view fields,
+                                                             uint64_t offset) {
   line_track_.reset();
   WireReader events(fields);
   while (!events.done() && names_.memory_bytes() <= memory_bytes_) {
@@ -34,22 +54,22 @@ absl::StatusOr<size_t> EventDecoder::Decode(const LineContext& line, absl::strin
   return fields.size() - events.remaining();
 }
 
-inline bool EventDecoder::Parse(absl::string_view bytes, Event& event) {
+bool EventDecoder::Parse(absl::string_view bytes, Event& event) {
   stats_.clear();
   WireReader fields(bytes);
   while (!fields.done()) {
     switch (const WireTag tag = fields.Varint()) {
       case XEvent::kMetadataId:
-        event.metadata_id = fields.Varint();
+        event.metadata_id = fields.PaddedVarint();
         break;
       case XEvent::kOffsetPs:
-        event.offset_ps = static_cast<int64_t>(fields.Varint());
+        event.offset_ps = static_cast<int64_t>(fields.PaddedVarint());
         break;
       case XEvent::kDurationPs:
-        event.duration = static_cast<Picos>(fields.Varint());
+        event.duration = static_cast<Picos>(fields.PaddedVarint());
         break;
       case XEvent::kStat:
-        if (!stats_.emplace_back().Parse(fields.String())) return false;
+        if (!ParsePaddedStat(fields.String(), stats_.emplace_back())) return false;
         break;
       case XEvent::kOccurrences:
         event.is_aggregate = true;
@@ -64,7 +84,7 @@ inline bool EventDecoder::Parse(absl::string_view bytes, Event& event) {
   return fields.ok();
 }
 
-inline void EventDecoder::AddSlice(const LineContext& line, const Event& event) {
+void EventDecoder::AddSlice(const LineContext& line, const Event& event) {
   Dictionary::EventType& type = UseType(event.metadata_id);
   if (type.batch != batch_number_) {
     type.batch = batch_number_;
@@ -96,7 +116,7 @@ inline void EventDecoder::AddSlice(const LineContext& line, const Event& event) 
   if (!is_async) marks_.Add(line.marked, batch_.spans().back(), type.name, roles_);
 }
 
-inline void EventDecoder::AddArgument(XStat& stat) {
+void EventDecoder::AddArgument(XStat& stat) {
   const Dictionary::StatName& key = UseStat(stat.metadata_id);
   if (stat.type == XStat::kRef) {
     const Dictionary::StatName& value = UseStat(stat.number);
@@ -125,13 +145,13 @@ void EventDecoder::AddSamples(const LineContext& line, const Event& event) {
   if (!has_value) batch_.diagnostics().Add(kCounterWithoutValue, offset_);
 }
 
-inline Dictionary::EventType& EventDecoder::UseType(uint64_t id) {
+Dictionary::EventType& EventDecoder::UseType(uint64_t id) {
   Dictionary::EventType& type = names_.Event(id);
   if (type.flaw != nullptr) batch_.diagnostics().Add(*type.flaw, offset_);
   return type;
 }
 
-inline Dictionary::StatName& EventDecoder::UseStat(uint64_t id) {
+Dictionary::StatName& EventDecoder::UseStat(uint64_t id) {
   Dictionary::StatName& stat = names_.Stat(id);
   if (stat.flaw != nullptr) batch_.diagnostics().Add(*stat.flaw, offset_);
   if (stat.batch != batch_number_) {

@@ -31,6 +31,7 @@ class EventDecoder {
   void BeginBatch();
   // Decodes whole event fields that lie at `offset` in the file, and gives how many bytes it took:
   // all of them, unless their metadata is so large that the batch must end first.
+  // WireReader::kPaddingBytes must be readable after them.
   absl::StatusOr<size_t> Decode(const LineContext& line, absl::string_view fields, uint64_t offset);
 
  private:

@@ -1,6 +1,7 @@
 #include "ingest/xplane/plane_events.h"
 
 #include <algorithm>
+#include <cstring>
 #include <memory>
 #include <vector>
 
@@ -48,6 +49,7 @@ class ChunkSource {
         TZ_RETURN_IF_ERROR(EnterLine());
       }
     }
+    std::memset(chunk.bytes.Room(WireReader::kPaddingBytes), 0, WireReader::kPaddingBytes);
     return lines_.status();
   }
 

@@ -4,7 +4,9 @@
 #ifndef TRACEZOOM_INGEST_XPLANE_WIRE_WIRE_READER_H_
 #define TRACEZOOM_INGEST_XPLANE_WIRE_WIRE_READER_H_
 
+#include <bit>
 #include <cstdint>
+#include <cstring>
 
 #include "index/base/bytes.h"
 
@@ -33,6 +35,21 @@ inline constexpr uint64_t kMaxFieldNumber = 1000;
 class WireReader : public ByteReader {
  public:
   using ByteReader::ByteReader;
+
+  // Varint() with no branch that depends on the length, which for times cannot be predicted. It
+  // needs kPaddingBytes to be readable after the message.
+  static constexpr size_t kPaddingBytes = sizeof(uint64_t);
+  uint64_t PaddedVarint() {
+    uint64_t word = 0;
+    std::memcpy(&word, position(), sizeof word);
+    const uint64_t last_bytes = ~word & 0x8080808080808080;
+    if (last_bytes == 0) return Varint();
+    Raw(std::countr_zero(last_bytes) / 8 + 1);
+    word &= last_bytes ^ (last_bytes - 1);
+    word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1;
+    word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
+    return (word & 0x000000000fffffff) | (word & 0x0fffffff00000000) >> 4;
+  }
 
   // Passes over the value of the field whose tag was just read.
   void Skip(WireTag tag) {
