@@ -1,3 +1,5 @@
+add_subdirectory(input)
+add_subdirectory(json)
 add_subdirectory(xplane)
 
-tracezoom_library(ingest FOLDERS . USES tracezoom::model tracezoom::storage)
+tracezoom_library(ingest FOLDERS . USES tracezoom::input tracezoom::json tracezoom::xplane)

@@ -1,0 +1,2 @@
+tracezoom_library(input FOLDERS .
+  USES tracezoom::model tracezoom::storage PkgConfig::ISAL PkgConfig::ZSTD)

@@ -1,0 +1,21 @@
+#ifndef TRACEZOOM_INGEST_INPUT_DECOMPRESS_H_
+#define TRACEZOOM_INGEST_INPUT_DECOMPRESS_H_
+
+#include <memory>
+
+#include "index/model/diagnostics.h"
+#include "ingest/input/byte_stream.h"
+
+namespace tracezoom {
+
+// Whether `head`, four bytes or more, starts gzip or zstd data.
+bool IsCompressed(absl::string_view head);
+
+// What `compressed` holds, in however many members or frames. Data that is damaged or cut short
+// ends at the fault, with a warning in `diagnostics`. Both arguments must outlive the result.
+absl::StatusOr<std::unique_ptr<ByteSource>> Decompress(ByteStream& compressed,
+                                                       Diagnostics& diagnostics);
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_INGEST_INPUT_DECOMPRESS_H_

@@ -1,0 +1,149 @@
+#include "ingest/input/input.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
+#include "absl/strings/match.h"
+#include "index/storage/descriptor.h"
+#include "index/storage/path.h"
+#include "index/storage/scratch_file.h"
+#include "ingest/input/decompress.h"
+#include "ingest/input/unicode.h"
+
+namespace tracezoom {
+namespace {
+
+constexpr Finding kByteOrderMark{Finding::kNote, "byte_order_mark",
+                                 "The file starts with a byte-order mark."};
+constexpr Finding kUtf16{Finding::kNote, "utf16",
+                         "The file is in UTF-16. Offsets count its bytes as UTF-8."};
+
+// A download is sometimes compressed twice; an archive can be made that holds itself.
+constexpr size_t kMaxCompressions = 4;
+// Each read of a bucket is a request.
+constexpr size_t kRemoteBlockBytes = size_t{8} << 20;
+
+class FileSource : public ByteSource {
+ public:
+  FileSource(const ReadableFile& file, size_t block_bytes, Progress& progress)
+      : file_(file), block_bytes_(block_bytes), progress_(progress) {}
+
+  absl::StatusOr<absl::string_view> NextBlock() override {
+    TZ_RETURN_IF_ERROR(progress_.CheckCancelled());
+    // The first block may be all that is wanted, to tell the format.
+    block_.resize(std::min<uint64_t>(offset_ == 0 ? kSourceBlockBytes : block_bytes_,
+                                     file_.size() - offset_));
+    if (block_.empty()) return absl::string_view();
+    TZ_RETURN_IF_ERROR(file_.ReadAt(offset_, block_.size(), block_.data()));
+    progress_.SetRead(offset_, file_.size());
+    offset_ += block_.size();
+    return block_;
+  }
+
+ private:
+  const ReadableFile& file_;
+  size_t block_bytes_;
+  Progress& progress_;
+  std::string block_;
+  uint64_t offset_ = 0;
+};
+
+class PipeSource : public ByteSource {
+ public:
+  PipeSource(Descriptor pipe, Progress& progress) : pipe_(std::move(pipe)), progress_(progress) {}
+
+  absl::StatusOr<absl::string_view> NextBlock() override {
+    constexpr int kCancelCheckMs = 100;
+    size_t size = 0;
+    while (!ended_ && size < block_.size()) {
+      TZ_RETURN_IF_ERROR(progress_.CheckCancelled());
+      pollfd wanted{.fd = pipe_.number(), .events = POLLIN};
+      if (poll(&wanted, 1, kCancelCheckMs) <= 0) continue;
+      const ssize_t got = read(pipe_.number(), block_.data() + size, block_.size() - size);
+      if (got < 0 && errno != EINTR && errno != EAGAIN) return ErrnoError("read", "it");
+      ended_ = got == 0;
+      size += std::max<ssize_t>(got, 0);
+    }
+    return absl::string_view(block_.data(), size);
+  }
+
+ private:
+  Descriptor pipe_;
+  Progress& progress_;
+  std::array<char, kSourceBlockBytes> block_;
+  bool ended_ = false;
+};
+
+bool IsPipe(const std::string& path) {
+  struct stat facts;
+  return !IsUrl(path) && stat(path.c_str(), &facts) == 0 &&
+         (S_ISFIFO(facts.st_mode) || S_ISCHR(facts.st_mode));
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Input>> Input::Open(const std::string& path, Progress& progress) {
+  std::unique_ptr<Input> input(new Input(progress));
+  TZ_RETURN_IF_ERROR(input->OpenSource(path));
+  TZ_RETURN_IF_ERROR(InContext(NameOf(path), input->Unwrap()));
+  return input;
+}
+
+absl::Status Input::OpenSource(const std::string& path) {
+  if (path == "-" || IsPipe(path)) {
+    const int number = path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                   : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (number < 0) return ErrnoError("open", NameOf(path));
+    layers_.emplace_back(std::make_unique<PipeSource>(Descriptor(number, path), progress_));
+    return absl::OkStatus();
+  }
+  TZ_ASSIGN_OR_RETURN(file_, StorageFor(path).Open(path));
+  layers_.emplace_back(std::make_unique<FileSource>(
+      *file_, IsUrl(path) ? kRemoteBlockBytes : kSourceBlockBytes, progress_));
+  return absl::OkStatus();
+}
+
+absl::Status Input::Unwrap() {
+  constexpr size_t kMarkBytes = 4;
+  TZ_ASSIGN_OR_RETURN(absl::string_view head, stream().Peek(kMarkBytes));
+  while (IsCompressed(head)) {
+    if (layers_.size() > kMaxCompressions) {
+      return absl::ResourceExhaustedError("it is compressed more than 4 times over. Unpack it.");
+    }
+    TZ_ASSIGN_OR_RETURN(std::unique_ptr<ByteSource> source, Decompress(stream(), diagnostics_));
+    TZ_ASSIGN_OR_RETURN(head, layers_.emplace_back(std::move(source)).Peek(kMarkBytes));
+  }
+  if (const std::optional<std::endian> order = Utf16ByteOrder(head)) {
+    diagnostics_.Add(kUtf16, 0);
+    TZ_ASSIGN_OR_RETURN(head, layers_.emplace_back(Utf16ToUtf8(stream(), *order)).Peek(kMarkBytes));
+  }
+  constexpr absl::string_view kMark = "\xef\xbb\xbf";
+  if (absl::StartsWith(head, kMark)) {
+    diagnostics_.Add(kByteOrderMark, 0);
+    stream().Skip(kMark.size());
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<const ReadableFile*> Input::AsFile(const std::string& scratch_folder) {
+  if (file_ != nullptr && layers_.size() == 1) return file_.get();
+  TZ_ASSIGN_OR_RETURN(std::unique_ptr<ScratchFile> copy, ScratchFile::Create(scratch_folder));
+  while (true) {
+    TZ_RETURN_IF_ERROR(progress_.CheckCancelled());
+    TZ_ASSIGN_OR_RETURN(const absl::string_view block, stream().Peek());
+    if (block.empty()) break;
+    TZ_RETURN_IF_ERROR(copy->Append(block).status());
+    stream().Skip(block.size());
+  }
+  layers_.clear();
+  file_ = std::move(copy);
+  return file_.get();
+}
+
+}  // namespace tracezoom

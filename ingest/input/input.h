@@ -1,0 +1,51 @@
+#ifndef TRACEZOOM_INGEST_INPUT_INPUT_H_
+#define TRACEZOOM_INGEST_INPUT_INPUT_H_
+
+#include <deque>
+#include <memory>
+#include <string>
+
+#include "index/base/progress.h"
+#include "index/model/diagnostics.h"
+#include "index/storage/storage.h"
+#include "ingest/input/byte_stream.h"
+
+namespace tracezoom {
+
+// The content of a file or a pipe: decompressed, and in UTF-8 with no byte-order mark if it is
+// text. Not thread-safe.
+class Input {
+ public:
+  // `path` may be "-" for standard input. Errors name it. `progress`, which must outlive the
+  // input, follows the reading of the file and can stop it.
+  static absl::StatusOr<std::unique_ptr<Input>> Open(const std::string& path, Progress& progress);
+
+  // What messages call the input at `path`.
+  static std::string NameOf(const std::string& path) {
+    return path == "-" ? "standard input" : path;
+  }
+
+  ByteStream& stream() { return layers_.back(); }
+
+  // The content for reading in any order, in place of stream(): the file itself where it can be,
+  // and otherwise a copy in `scratch_folder`. It lives as long as the input.
+  absl::StatusOr<const ReadableFile*> AsFile(const std::string& scratch_folder);
+
+  // What has been found in the compression and the encoding so far.
+  const Diagnostics& diagnostics() const { return diagnostics_; }
+
+ private:
+  explicit Input(Progress& progress) : progress_(progress) {}
+
+  absl::Status OpenSource(const std::string& path);
+  absl::Status Unwrap();
+
+  Progress& progress_;
+  Diagnostics diagnostics_;
+  std::unique_ptr<ReadableFile> file_;  // Null for a pipe.
+  std::deque<ByteStream> layers_;       // Each reads the one before it.
+};
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_INGEST_INPUT_INPUT_H_

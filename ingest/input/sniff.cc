@@ -1,0 +1,84 @@
+#include "ingest/input/sniff.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "index/base/bytes.h"
+
+namespace tracezoom {
+namespace {
+
+struct Signature {
+  absl::string_view magic;
+  absl::string_view description;
+  size_t offset = 0;
+};
+
+constexpr absl::string_view kUtf32 = "in UTF-32. Save it as UTF-8.";
+constexpr absl::string_view kHtml =
+    "a web page, not a trace. If it was downloaded, fetch the raw file instead.";
+
+constexpr Signature kSignatures[] = {
+    {"PK\x03\x04", "a zip archive, not a trace. Unpack it, and give the folder."},
+    {"ustar", "a tar archive, not a trace. Unpack it, and give the folder.", 257},
+    {"7z\xbc\xaf", "a 7-Zip archive, not a trace. Unpack it, and give the folder."},
+    {"BZh", "compressed with bzip2; only gzip and zstd are read. Pipe it through `bzcat`."},
+    {"\3757zXZ", "compressed with xz; only gzip and zstd are read. Pipe it through `xzcat`."},
+    {"\x04\x22\x4d\x18",
+     "compressed with LZ4; only gzip and zstd are read. Pipe it through `lz4cat`."},
+    {"NVIDIA Tegra Profiler Report",
+     "an Nsight Systems report, a format that is not read. Convert it to Trace Event JSON."},
+    {"SQLite format 3",
+     "an SQLite database, as Nsight Systems and rocprof write, and not a trace that can be read. "
+     "Convert it to Trace Event JSON."},
+    {"PERFILE2", "a recording by Linux perf, not a trace. Convert it to Trace Event JSON."},
+    {"brain.Event:",
+     "a TensorBoard event file, not a trace. Give its folder: profiles lie in plugins/profile.",
+     23},
+    {{"\xff\xfe\0\0", 4}, kUtf32},
+    {{"\0\0\xfe\xff", 4}, kUtf32},
+    {"<!doctype html", kHtml},
+    {"<html", kHtml},
+};
+
+}  // namespace
+
+bool StartsLikeJson(absl::string_view head) {
+  head = absl::StripLeadingAsciiWhitespace(head);
+  return absl::StartsWith(head, "[") || absl::StartsWith(head, "{");
+}
+
+bool IsText(absl::string_view head) {
+  return std::ranges::none_of(
+      head, [](unsigned char byte) { return byte < ' ' && !absl::ascii_isspace(byte); });
+}
+
+bool IsGitLfsPointer(absl::string_view head) {
+  return absl::StartsWith(head, "version https://git-lfs.");
+}
+
+std::optional<absl::string_view> DescribeForeignFormat(absl::string_view head) {
+  for (const Signature& signature : kSignatures) {
+    const absl::string_view rest = absl::ClippedSubstr(head, signature.offset);
+    if (absl::StartsWithIgnoreCase(absl::StripLeadingAsciiWhitespace(rest), signature.magic)) {
+      return signature.description;
+    }
+  }
+  return std::nullopt;
+}
+
+bool LooksLikePerfettoProto(absl::string_view head) {
+  // Such a trace is nothing but packets, each of them field 1.
+  constexpr uint8_t kPacketTag = 0x0a;
+  ByteReader reader(head);
+  int packets = 0;
+  while (!reader.done()) {
+    if (reader.Byte() != kPacketTag) return false;
+    reader.String();
+    ++packets;
+  }
+  return packets >= 2 && !IsText(head);
+}
+
+}  // namespace tracezoom

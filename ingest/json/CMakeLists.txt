@@ -1,0 +1,1 @@
+tracezoom_library(json FOLDERS . USES tracezoom::input)

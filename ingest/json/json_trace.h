@@ -1,0 +1,18 @@
+#ifndef TRACEZOOM_INGEST_JSON_JSON_TRACE_H_
+#define TRACEZOOM_INGEST_JSON_JSON_TRACE_H_
+
+#include "ingest/input/byte_stream.h"
+#include "ingest/read_context.h"
+
+namespace tracezoom {
+
+// Reads Trace Event JSON in UTF-8: an array of events, an object with traceEvents, or JSON Lines.
+// Its status codes are those of ReadTrace().
+absl::StatusOr<SourceFacts> ReadJsonTrace(ByteStream& stream, const ReadContext& context);
+
+// False if `json`, a whole file, surely is no trace.
+bool MayBeJsonTrace(absl::string_view json);
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_INGEST_JSON_JSON_TRACE_H_
