@@ -7,6 +7,7 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 find_package(CURL REQUIRED)
 find_package(OpenSSL REQUIRED)
+find_package(pugixml CONFIG REQUIRED)
 
 # Debian ships no CMake package for Protocol Buffers; newer builds need theirs.
 find_package(Protobuf CONFIG QUIET)

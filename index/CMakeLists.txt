@@ -2,5 +2,6 @@ tracezoom_library(base FOLDERS base
   USES absl::status absl::statusor absl::strings absl::str_format absl::flat_hash_map
        absl::flat_hash_set absl::btree absl::cleanup absl::time simdjson::simdjson
        PkgConfig::XXHASH Threads::Threads)
-tracezoom_library(storage FOLDERS storage sort USES tracezoom::base)
+tracezoom_library(storage FOLDERS storage storage/cloud sort
+  USES tracezoom::base CURL::libcurl OpenSSL::Crypto pugixml::pugixml)
 tracezoom_library(model FOLDERS model USES tracezoom::base)

@@ -6,7 +6,7 @@ BUILD_PACKAGES=(
   g++ cmake ninja-build pkg-config ccache mold
   libabsl-dev libprotobuf-dev protobuf-compiler libgrpc++-dev protobuf-compiler-grpc
   libleveldb-dev libcpp-httplib-dev libsimdjson-dev libzstd-dev libisal-dev libxxhash-dev
-  libre2-dev libcli11-dev libcurl4-openssl-dev libssl-dev
+  libre2-dev libcli11-dev libcurl4-openssl-dev libssl-dev libpugixml-dev
   libgtest-dev libgmock-dev libbenchmark-dev
 )
 PYTHON_PACKAGES=(python3 python3-venv ca-certificates)

@@ -1,10 +1,14 @@
 #include "index/storage/storage.h"
 
+#include "index/storage/cloud/bucket_storage.h"
 #include "index/storage/local_storage.h"
+#include "index/storage/path.h"
 
 namespace tracezoom {
 
-Storage& StorageFor(absl::string_view /*path*/) { return LocalStorage(); }
+Storage& StorageFor(absl::string_view path) {
+  return IsUrl(path) ? CloudStorageFor(path) : LocalStorage();
+}
 
 absl::StatusOr<std::string> ReadFile(const std::string& path) {
   TZ_ASSIGN_OR_RETURN(const auto file, StorageFor(path).Open(path));

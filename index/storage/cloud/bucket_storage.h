@@ -1,0 +1,20 @@
+#ifndef TRACEZOOM_INDEX_STORAGE_CLOUD_BUCKET_STORAGE_H_
+#define TRACEZOOM_INDEX_STORAGE_CLOUD_BUCKET_STORAGE_H_
+
+#include <memory>
+
+#include "index/storage/cloud/object_store.h"
+#include "index/storage/storage.h"
+
+namespace tracezoom {
+
+// Files and folders at paths of the form SCHEME://BUCKET/KEY. It has no locks.
+std::unique_ptr<Storage> MakeBucketStorage(std::unique_ptr<ObjectStore> store,
+                                           const CloudOptions& options);
+
+// The storage for a path that IsUrl(). It refuses every path whose scheme is not gs or s3.
+Storage& CloudStorageFor(absl::string_view url);
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_INDEX_STORAGE_CLOUD_BUCKET_STORAGE_H_

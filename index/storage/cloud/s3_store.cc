@@ -1,0 +1,226 @@
+// Amazon S3, and the services that speak its protocol.
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/time/clock.h"
+#include "index/base/fingerprint.h"
+#include "index/storage/cloud/document.h"
+#include "index/storage/cloud/object_store.h"
+#include "index/storage/cloud/retry.h"
+#include "index/storage/cloud/signing.h"
+
+namespace tracezoom {
+namespace {
+
+// S3 keeps whole seconds. The rest is made from the ETag, so that an object which is replaced
+// within a second by another of its size still looks changed.
+absl::StatusOr<FileInfo> ToFileInfo(absl::string_view size, absl::string_view time_format,
+                                    absl::string_view time, absl::string_view etag) {
+  constexpr int64_t kNanosInSecond = 1'000'000'000;
+  FileInfo info;
+  absl::Time modified;
+  if (!absl::SimpleAtoi(size, &info.size) ||
+      !absl::ParseTime(time_format, time, &modified, nullptr)) {
+    return absl::UnavailableError("the service did not give an object's size and time");
+  }
+  const uint64_t content = Fingerprint::Of({absl::StrReplaceAll(etag, {{"\"", ""}})}).low;
+  info.modified_ns = absl::ToUnixSeconds(modified) * kNanosInSecond +
+                     static_cast<int64_t>(content % kNanosInSecond);
+  return info;
+}
+
+bool IsHostLabel(absl::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, [](char c) {
+    return absl::ascii_islower(c) || absl::ascii_isdigit(c) || c == '-';
+  });
+}
+
+class S3Store : public ObjectStore {
+ public:
+  S3Store(const CloudOptions& options, CredentialCache::Finder find)
+      : options_(options),
+        override_(options.FirstVariable({"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"})),
+        default_region_(FindAwsRegion(options)),
+        credentials_(find ? std::move(find) : [this] {
+          return FindAwsCredentials(options_, /*offline=*/!override_.empty());
+        }) {}
+
+  absl::StatusOr<FileInfo> Describe(const ObjectName& object) override {
+    TZ_ASSIGN_OR_RETURN(const HttpResponse response, Call(object, {}, {"HEAD"}));
+    return ToFileInfo(response.Header("content-length"), "%a, %d %b %Y %H:%M:%S GMT",
+                      response.Header("last-modified"), response.Header("etag"));
+  }
+
+  absl::StatusOr<ListingPage> List(const ObjectName& prefix, int limit,
+                                   const std::string& page) override {
+    HttpFields query = {{"list-type", "2"},
+                        {"prefix", prefix.key},
+                        {"delimiter", "/"},
+                        {"encoding-type", "url"},
+                        {"max-keys", absl::StrCat(limit)}};
+    if (!page.empty()) query["continuation-token"] = page;
+    TZ_ASSIGN_OR_RETURN(const HttpResponse response, Call({prefix.bucket}, query, {}));
+    const Document answer = Document::Parse(response.body);
+    if (answer.name != "ListBucketResult") {
+      return absl::UnavailableError("the service's answer is not a listing");
+    }
+    const auto key = [is_encoded = answer["EncodingType"].text == "url"](const Document& name) {
+      return is_encoded ? UrlDecode(name.text) : name.text;
+    };
+    ListingPage listing{.next = answer["NextContinuationToken"].text};
+    for (const Document& entry : answer.children) {
+      if (entry.name == "CommonPrefixes") {
+        listing.entries.push_back({key(entry["Prefix"]), /*is_folder=*/true});
+      } else if (entry.name == "Contents") {
+        TZ_ASSIGN_OR_RETURN(FileInfo info,
+                            ToFileInfo(entry["Size"].text, absl::RFC3339_full,
+                                       entry["LastModified"].text, entry["ETag"].text));
+        info.name = key(entry["Key"]);
+        listing.entries.push_back(std::move(info));
+      }
+    }
+    return listing;
+  }
+
+  absl::StatusOr<Download> Get(const ObjectName& object, const std::string& range,
+                               size_t max_bytes) override {
+    const HttpRequest request{.headers = {{"range", range}}, .max_answer_bytes = max_bytes};
+    TZ_ASSIGN_OR_RETURN(HttpResponse response, Call(object, {}, request));
+    std::string version = response.Header("etag");
+    return Download{std::move(response), std::move(version)};
+  }
+
+  absl::Status Put(const ObjectName& object, absl::string_view bytes) override {
+    return Call(object, {}, {.method = "PUT", .body = bytes}).status();
+  }
+
+  absl::StatusOr<std::unique_ptr<Upload>> StartUpload(const ObjectName& object) override {
+    TZ_ASSIGN_OR_RETURN(const HttpResponse response, Call(object, {{"uploads", ""}}, {"POST"}));
+    std::string id = Document::Parse(response.body)["UploadId"].text;
+    if (id.empty()) return absl::UnavailableError("the service began no upload");
+    return std::make_unique<MultipartUpload>(*this, object, std::move(id));
+  }
+
+  absl::Status Delete(const ObjectName& object) override {
+    return Call(object, {}, {"DELETE"}).status();
+  }
+
+ private:
+  class MultipartUpload : public Upload {
+   public:
+    MultipartUpload(S3Store& store, ObjectName object, std::string id)
+        : store_(store), object_(std::move(object)), id_(std::move(id)) {}
+    // Parts that are left behind are charged for.
+    ~MultipartUpload() override {
+      if (!is_complete_) store_.Call(object_, {{"uploadId", id_}}, {"DELETE"}).IgnoreError();
+    }
+
+    absl::Status Send(absl::string_view part, bool is_last) override {
+      const std::string number = absl::StrCat(++parts_);
+      TZ_ASSIGN_OR_RETURN(const HttpResponse response,
+                          store_.Call(object_, {{"partNumber", number}, {"uploadId", id_}},
+                                      {.method = "PUT", .body = part}));
+      absl::StrAppend(&receipts_, "<Part><PartNumber>", number, "</PartNumber><ETag>",
+                      response.Header("etag"), "</ETag></Part>");
+      if (!is_last) return absl::OkStatus();
+      const std::string body =
+          absl::StrCat("<CompleteMultipartUpload>", receipts_, "</CompleteMultipartUpload>");
+      const HttpRequest request{"POST", "", {{"content-type", "application/xml"}}, body};
+      TZ_RETURN_IF_ERROR(store_.Call(object_, {{"uploadId", id_}}, request).status());
+      is_complete_ = true;
+      return absl::OkStatus();
+    }
+
+   private:
+    S3Store& store_;
+    const ObjectName object_;
+    const std::string id_;
+    int parts_ = 0;
+    std::string receipts_;
+    bool is_complete_ = false;
+  };
+
+  std::string Url(const ObjectName& object, const std::string& region) const {
+    const std::string key = UrlEncode(object.key, "/");
+    if (!override_.empty())
+      return absl::StrCat(EndpointUrl(override_), "/", object.bucket, "/", key);
+    const std::string host =
+        absl::StrCat("s3.", region, ".amazonaws.com", absl::StartsWith(region, "cn-") ? ".cn" : "");
+    // Amazon's certificate does not cover a bucket whose name has a dot.
+    return IsHostLabel(object.bucket)
+               ? absl::StrCat("https://", object.bucket, ".", host, "/", key)
+               : absl::StrCat("https://", host, "/", object.bucket, "/", key);
+  }
+
+  std::string RegionOf(const std::string& bucket) {
+    const std::lock_guard lock(mutex_);
+    return regions_.try_emplace(bucket, default_region_).first->second;
+  }
+
+  // A request to the wrong region is answered with the right one.
+  bool LearnRegion(const std::string& bucket, const std::string& tried,
+                   const HttpResponse& response, const Document& error) {
+    std::string region = response.Header("x-amz-bucket-region");
+    if (region.empty()) region = error["Region"].text;
+    if (region == tried || !IsHostLabel(region)) return false;
+    const std::lock_guard lock(mutex_);
+    regions_[bucket] = region;
+    return true;
+  }
+
+  absl::StatusOr<HttpResponse> Call(const ObjectName& object, const HttpFields& query,
+                                    const HttpRequest& unsigned_request) {
+    int corrections_left = 2;  // One of the region, and one of the credentials.
+    for (Backoff backoff(options_);;) {
+      TZ_ASSIGN_OR_RETURN(const Credentials credentials, credentials_.Get());
+      const std::string region = RegionOf(object.bucket);
+      HttpRequest request = unsigned_request;
+      request.url = absl::StrCat(Url(object, region), query.empty() ? "" : "?", QueryString(query));
+      if (!credentials.key_id.empty()) SignForS3(credentials, region, absl::Now(), request);
+      absl::StatusOr<HttpResponse> outcome = SendHttp(request);
+      if (backoff.WaitIfTransient(outcome)) continue;
+      TZ_RETURN_IF_ERROR(outcome.status());
+      if (outcome->status == 416 || (outcome->ok() && request.method != "POST")) return outcome;
+
+      // The status of a POST is sent before its work is done, so even 200 may bring an error.
+      const Document error = Document::Parse(outcome->body);
+      if (outcome->ok() && error.is_valid && error.name != "Error") return outcome;
+      const std::string& code = error["Code"].text;
+      if ((outcome->ok() || code == "RequestTimeout") && backoff.Wait()) continue;
+      // An answer to HEAD has no body to say that a token has expired.
+      const bool may_be_stale = outcome->status == 400 || outcome->status == 403;
+      if (corrections_left-- > 0 && (LearnRegion(object.bucket, region, *outcome, error) ||
+                                     (may_be_stale && credentials_.Renew(credentials)))) {
+        continue;
+      }
+      return Refusal{absl::StrContains(code, "Token") ? 401 : outcome->status,
+                     error["Message"].text,
+                     code == "NoSuchBucket",
+                     object.bucket,
+                     credentials.origin,
+                     "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"}
+          .ToStatus();
+    }
+  }
+
+  const CloudOptions options_;
+  const std::string override_;
+  const std::string default_region_;
+  CredentialCache credentials_;
+  std::mutex mutex_;
+  std::map<std::string, std::string> regions_;  // By bucket.
+};
+
+}  // namespace
+
+std::unique_ptr<ObjectStore> MakeS3Store(const CloudOptions& options,
+                                         CredentialCache::Finder find) {
+  return std::make_unique<S3Store>(options, std::move(find));
+}
+
+}  // namespace tracezoom

@@ -1,0 +1,68 @@
+#include "tests/index/cloud/fake/fake_server.h"
+
+#include <httplib.h>
+
+#include <mutex>
+#include <thread>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+
+namespace tracezoom {
+namespace {
+
+// One for each connection that a client may keep.
+constexpr size_t kThreads = 72;
+
+void Send(FakeServer::Reply reply, httplib::Response& out) {
+  for (const auto& [name, value] : reply.headers) out.set_header(name, value);
+  out.status = reply.status;
+  if (!reply.is_cut) {
+    out.set_header("Content-Type", "application/octet-stream");
+    out.body = std::move(reply.body);
+    return;
+  }
+  out.set_content_provider(reply.body.size() + 1, "application/octet-stream",
+                           [](size_t, size_t, httplib::DataSink&) { return false; });
+}
+
+}  // namespace
+
+struct FakeServer::State {
+  httplib::Server server;
+  std::mutex mutex;
+  std::thread thread;
+};
+
+FakeServer::FakeServer(Handler handler) : state_(std::make_unique<State>()) {
+  const httplib::Server::Handler serve = [this, handler = std::move(handler)](
+                                             const httplib::Request& in, httplib::Response& out) {
+    Request request{in.method, in.path, {in.params.begin(), in.params.end()},
+                    {},        in.body, in.remote_port};
+    for (const auto& [name, value] : in.headers)
+      request.headers[absl::AsciiStrToLower(name)] = value;
+    const std::lock_guard lock(state_->mutex);
+    Reply reply = handler(request);
+    // Ranges are the handler's business.
+    const_cast<httplib::Ranges&>(in.ranges).clear();
+    Send(std::move(reply), out);
+  };
+  httplib::Server& server = state_->server;
+  const std::string any = "[^]*";
+  server.Get(any, serve).Put(any, serve).Post(any, serve).Delete(any, serve);
+  server.set_tcp_nodelay(true).set_keep_alive_max_count(100'000).set_keep_alive_timeout(1);
+  server.new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
+  int socket = -1;
+  server.set_socket_options([&socket](int number) { socket = number; });
+  address_ = absl::StrCat("127.0.0.1:", server.bind_to_any_port("127.0.0.1"));
+  listen(socket, SOMAXCONN);
+  state_->thread = std::thread([&server] { server.listen_after_bind(); });
+  while (!server.is_running()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
+FakeServer::~FakeServer() {
+  state_->server.stop();
+  state_->thread.join();
+}
+
+}  // namespace tracezoom
