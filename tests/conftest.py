@@ -11,6 +11,9 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 
+# Nothing can be dialled by this scheme, so a test that names a bucket reaches no cloud.
+os.environ.update(STORAGE_EMULATOR_HOST="none://nowhere", AWS_ENDPOINT_URL_S3="none://nowhere")
+
 
 class Tracezoom:
     """The built program."""

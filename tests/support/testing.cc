@@ -7,6 +7,17 @@
 #include "index/storage/path.h"
 
 namespace tracezoom {
+namespace {
+
+// Nothing can be dialled by this scheme, so a test that names a bucket reaches no cloud.
+[[maybe_unused]] const bool kCloudsAreOff = [] {
+  for (const char* name : {"STORAGE_EMULATOR_HOST", "AWS_ENDPOINT_URL_S3"}) {
+    setenv(name, "none://nowhere", 1);
+  }
+  return true;
+}();
+
+}  // namespace
 
 TempFolder::TempFolder() : path_(JoinPath(testing::TempDir(), "tracezoom-test-XXXXXX")) {
   if (mkdtemp(path_.data()) == nullptr) Must(ErrnoError("create", path_));

@@ -128,7 +128,7 @@ TEST_P(Buckets, LeaveNothingOfAFileThatIsNotCommitted) {
 }
 
 TEST_P(Buckets, OutlastBusyServicesLostAnswersAndHalfKeptChunks) {
-  std::mt19937 random(7);
+  std::mt19937 random(GetParam()[0]);
   int faults_in_a_row = 0;
   bucket_.page_size = 3;
   bucket_.intercept = [&](Request& request) {
