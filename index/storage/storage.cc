@@ -7,7 +7,7 @@
 namespace tracezoom {
 
 Storage& StorageFor(absl::string_view path) {
-  return IsUrl(path) ? CloudStorageFor(path) : LocalStorage();
+  return IsUrl(path) ? cloud::CloudStorageFor(path) : LocalStorage();
 }
 
 absl::StatusOr<std::string> ReadFile(const std::string& path) {

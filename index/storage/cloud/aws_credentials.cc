@@ -8,7 +8,7 @@
 #include "index/storage/cloud/credentials.h"
 #include "index/storage/cloud/token_service.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 namespace {
 
 using Settings = std::map<std::string, std::string>;
@@ -143,4 +143,4 @@ absl::StatusOr<Credentials> FindAwsCredentials(const CloudOptions& options, bool
   return container.empty() ? FromInstance(options) : FromContainer(container, options);
 }
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud

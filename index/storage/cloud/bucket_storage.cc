@@ -10,7 +10,7 @@
 #include "index/storage/cloud/read_ahead.h"
 #include "index/storage/path.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 namespace {
 
 constexpr int kPageSize = 1000;  // The most that either service gives.
@@ -141,4 +141,4 @@ Storage& CloudStorageFor(absl::string_view url) {
   return *gcs;
 }
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud

@@ -6,7 +6,7 @@
 #include "index/storage/cloud/object_store.h"
 #include "index/storage/storage.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 
 // Files and folders at paths of the form SCHEME://BUCKET/KEY. It has no locks.
 std::unique_ptr<Storage> MakeBucketStorage(std::unique_ptr<ObjectStore> store,
@@ -15,6 +15,6 @@ std::unique_ptr<Storage> MakeBucketStorage(std::unique_ptr<ObjectStore> store,
 // The storage for a path that IsUrl(). It refuses every path whose scheme is not gs or s3.
 Storage& CloudStorageFor(absl::string_view url);
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud
 
 #endif  // TRACEZOOM_INDEX_STORAGE_CLOUD_BUCKET_STORAGE_H_

@@ -7,7 +7,7 @@
 
 #include "absl/time/time.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 
 // All that a bucket's storage takes from outside. The defaults are the product's.
 struct CloudOptions {
@@ -31,6 +31,6 @@ struct CloudOptions {
   }
 };
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud
 
 #endif  // TRACEZOOM_INDEX_STORAGE_CLOUD_CLOUD_OPTIONS_H_

@@ -4,7 +4,7 @@
 
 #include "absl/time/clock.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 namespace {
 
 constexpr absl::Duration kMargin = absl::Minutes(3);
@@ -39,4 +39,4 @@ absl::Status CredentialCache::Find() {
   return absl::OkStatus();
 }
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud

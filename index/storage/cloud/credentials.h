@@ -11,7 +11,7 @@
 #include "index/base/status.h"
 #include "index/storage/cloud/cloud_options.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 
 // Only `origin` may ever be shown.
 struct Credentials {
@@ -53,6 +53,6 @@ class CredentialCache {
   absl::Time renew_at_;
 };
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud
 
 #endif  // TRACEZOOM_INDEX_STORAGE_CLOUD_CREDENTIALS_H_

@@ -4,7 +4,7 @@
 
 #include <pugixml.hpp>
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 namespace {
 
 // No answer that we read is deeper.
@@ -55,4 +55,4 @@ const Document& Document::operator[](absl::string_view child_name) const {
   return *none;
 }
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud

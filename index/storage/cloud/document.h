@@ -6,7 +6,7 @@
 
 #include "absl/strings/string_view.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 
 // A small JSON or XML answer as a tree of text. Each item of a JSON array is a child under the
 // array's name, as it would be in XML.
@@ -23,6 +23,6 @@ struct Document {
   std::vector<Document> children;
 };
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud
 
 #endif  // TRACEZOOM_INDEX_STORAGE_CLOUD_DOCUMENT_H_

@@ -10,7 +10,7 @@
 #include "index/storage/cloud/object_store.h"
 #include "index/storage/cloud/retry.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 namespace {
 
 constexpr int kResumeIncomplete = 308;
@@ -207,4 +207,4 @@ std::unique_ptr<ObjectStore> MakeGcsStore(const CloudOptions& options,
   return std::make_unique<GcsStore>(options, std::move(find));
 }
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud

@@ -18,7 +18,7 @@
 #include "index/storage/descriptor.h"
 #include "index/storage/path.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 namespace {
 
 constexpr char kTokenUrl[] = "https://oauth2.googleapis.com/token";
@@ -154,4 +154,4 @@ absl::StatusOr<Credentials> FindGoogleCredentials(const CloudOptions& options, b
   return FromMachine(options);
 }
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud

@@ -17,7 +17,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 namespace {
 
 using CurlLong = long;  // NOLINT(google-runtime-int): what curl_easy_setopt() reads.
@@ -231,4 +231,4 @@ UrlParts::UrlParts(absl::string_view url) {
   path = url.substr(authority.size());
 }
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud

@@ -10,7 +10,7 @@
 #include "absl/time/time.h"
 #include "index/base/status.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 
 // Headers, with names in lower case, or the parameters of a query.
 using HttpFields = std::map<std::string, std::string>;
@@ -64,6 +64,6 @@ struct UrlParts {
   absl::string_view query;
 };
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud
 
 #endif  // TRACEZOOM_INDEX_STORAGE_CLOUD_HTTP_H_

@@ -8,7 +8,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 namespace {
 
 // Opening asks for an object's end. That one request gives its size, all of a small file, and the
@@ -160,4 +160,4 @@ std::unique_ptr<WritableFile> CreateObject(ObjectStore& store, ObjectName object
   return std::make_unique<ObjectWriter>(store, std::move(object), std::move(path), part_bytes);
 }
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud

@@ -8,7 +8,7 @@
 
 #include "index/storage/cloud/object_store.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 
 // Each read is one request, and fails if the object has been replaced since.
 absl::StatusOr<std::unique_ptr<ReadableFile>> OpenObject(ObjectStore& store, ObjectName object,
@@ -18,6 +18,6 @@ absl::StatusOr<std::unique_ptr<ReadableFile>> OpenObject(ObjectStore& store, Obj
 std::unique_ptr<WritableFile> CreateObject(ObjectStore& store, ObjectName object, std::string path,
                                            size_t part_bytes);
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud
 
 #endif  // TRACEZOOM_INDEX_STORAGE_CLOUD_OBJECT_FILES_H_

@@ -3,7 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "index/base/text.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 
 absl::Status Refusal::ToStatus() const {
   if (lacks_bucket) {
@@ -23,4 +23,4 @@ absl::Status Refusal::ToStatus() const {
   return absl::UnavailableError(absl::StrCat("the service answered ", answer));
 }
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud

@@ -11,7 +11,7 @@
 #include "index/storage/cloud/http.h"
 #include "index/storage/storage.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 
 struct ObjectName {
   std::string bucket;
@@ -73,6 +73,6 @@ struct Refusal {
   absl::Status ToStatus() const;
 };
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud
 
 #endif  // TRACEZOOM_INDEX_STORAGE_CLOUD_OBJECT_STORE_H_

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <vector>
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 namespace {
 
 constexpr uint64_t kBlocksAhead = 3;
@@ -130,4 +130,4 @@ std::unique_ptr<ReadableFile> WithReadAhead(std::unique_ptr<ReadableFile> file,
   return std::make_unique<ReadAheadFile>(std::move(file), block_bytes);
 }
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud

@@ -5,7 +5,7 @@
 
 #include "index/storage/storage.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 
 // For a file whose every read costs a round trip. Small or scattered reads pass straight through.
 // Large ones that go forward are served from blocks, which are fetched ahead and side by side.
@@ -13,6 +13,6 @@ namespace tracezoom {
 std::unique_ptr<ReadableFile> WithReadAhead(std::unique_ptr<ReadableFile> file,
                                             size_t block_bytes = size_t{4} << 20);
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud
 
 #endif  // TRACEZOOM_INDEX_STORAGE_CLOUD_READ_AHEAD_H_

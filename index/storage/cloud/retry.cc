@@ -6,7 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/time/clock.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 namespace {
 
 // An address that nobody answers at is more often wrong than busy.
@@ -44,4 +44,4 @@ absl::StatusOr<HttpResponse> SendWithRetries(const HttpRequest& request,
   }
 }
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud

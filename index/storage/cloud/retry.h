@@ -4,7 +4,7 @@
 #include "index/storage/cloud/cloud_options.h"
 #include "index/storage/cloud/http.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 
 // Decides whether to try again, for one request. Not thread-safe.
 class Backoff {
@@ -26,6 +26,6 @@ class Backoff {
 absl::StatusOr<HttpResponse> SendWithRetries(const HttpRequest& request,
                                              const CloudOptions& options);
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud
 
 #endif  // TRACEZOOM_INDEX_STORAGE_CLOUD_RETRY_H_

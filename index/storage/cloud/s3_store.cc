@@ -14,7 +14,7 @@
 #include "index/storage/cloud/retry.h"
 #include "index/storage/cloud/signing.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 namespace {
 
 // S3 keeps whole seconds. The rest is made from the ETag, so that an object which is replaced
@@ -223,4 +223,4 @@ std::unique_ptr<ObjectStore> MakeS3Store(const CloudOptions& options,
   return std::make_unique<S3Store>(options, std::move(find));
 }
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud

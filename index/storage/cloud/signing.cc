@@ -11,7 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 namespace {
 
 const unsigned char* Bytes(absl::string_view text) {
@@ -84,4 +84,4 @@ absl::StatusOr<std::string> SignJwt(absl::string_view claims, absl::string_view 
   return absl::StrCat(message, ".", absl::WebSafeBase64Escape(signature.substr(0, size)));
 }
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud

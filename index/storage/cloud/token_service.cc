@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "index/storage/cloud/retry.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 
 absl::StatusOr<Document> ExchangeForm(const std::string& url, const HttpFields& form,
                                       const CloudOptions& options) {
@@ -44,4 +44,4 @@ absl::StatusOr<std::string> ReadSecretFile(const std::string& path) {
   return std::string(absl::StripAsciiWhitespace(text.str()));
 }
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud

@@ -10,7 +10,7 @@
 #include "index/storage/cloud/document.h"
 #include "index/storage/cloud/http.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 
 // Posts `form`, and gives the answer. An error tells the service's reason and nothing of the form.
 absl::StatusOr<Document> ExchangeForm(const std::string& url, const HttpFields& form,
@@ -23,6 +23,6 @@ std::optional<std::string> AskMetadataService(HttpRequest request, const CloudOp
 // A local file that holds a secret, without the space around it.
 absl::StatusOr<std::string> ReadSecretFile(const std::string& path);
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud
 
 #endif  // TRACEZOOM_INDEX_STORAGE_CLOUD_TOKEN_SERVICE_H_

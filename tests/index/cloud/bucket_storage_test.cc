@@ -10,7 +10,7 @@
 #include "tests/index/cloud/environment.h"
 #include "tests/index/cloud/fake/fake_bucket.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 namespace {
 
 using ::testing::AllOf;
@@ -274,4 +274,4 @@ TEST(ReadAhead, GivesTheRightBytesToThreadsThatSkipAndGoBack) {
 }
 
 }  // namespace
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud

@@ -13,7 +13,7 @@
 #include "tests/index/cloud/environment.h"
 #include "tests/index/cloud/fake/fake_server.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 namespace {
 
 using ::testing::AllOf;
@@ -173,4 +173,4 @@ TEST(SignForS3, MatchesAmazonsExample) {
 }
 
 }  // namespace
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud

@@ -7,7 +7,7 @@
 #include "index/storage/cloud/cloud_options.h"
 #include "tests/support/testing.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 
 // Variables that owe nothing to the real environment: every service is at `url`, PATH holds no
 // gcloud, and the home folder is empty.
@@ -29,6 +29,6 @@ struct FakeEnvironment {
       .part_bytes = 512 << 10};
 };
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud
 
 #endif  // TRACEZOOM_TESTS_INDEX_CLOUD_ENVIRONMENT_H_

@@ -10,7 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 namespace {
 
 using Reply = FakeServer::Reply;
@@ -213,4 +213,4 @@ Reply FakeBucket::UploadS3(Request& request, const std::string& key) {
   return {200, "<Result/>"};
 }
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud

@@ -10,7 +10,7 @@
 
 #include "tests/index/cloud/fake/fake_server.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 
 // One bucket, named "bucket", in memory. It speaks both Cloud Storage's protocol and S3's, and
 // checks no signature. Touch its fields only while no request is under way.
@@ -61,6 +61,6 @@ class FakeBucket {
   FakeServer server_{[this](Request& request) { return Handle(request); }};
 };
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud
 
 #endif  // TRACEZOOM_TESTS_INDEX_CLOUD_FAKE_FAKE_BUCKET_H_

@@ -8,7 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 namespace {
 
 // One for each connection that a client may keep.
@@ -65,4 +65,4 @@ FakeServer::~FakeServer() {
   state_->thread.join();
 }
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud

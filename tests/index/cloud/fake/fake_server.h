@@ -7,7 +7,7 @@
 
 #include "index/storage/cloud/http.h"
 
-namespace tracezoom {
+namespace tracezoom::cloud {
 
 // An HTTP server on a free loopback port, which handles one request at a time.
 class FakeServer {
@@ -41,6 +41,6 @@ class FakeServer {
   std::string address_;
 };
 
-}  // namespace tracezoom
+}  // namespace tracezoom::cloud
 
 #endif  // TRACEZOOM_TESTS_INDEX_CLOUD_FAKE_FAKE_SERVER_H_
