@@ -1,0 +1,1 @@
+tracezoom_protos(stored_proto FILES manifest.proto live_run.proto)

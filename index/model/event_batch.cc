@@ -45,6 +45,7 @@ void EventBatch::AddSpan(const Span& span) {
     diagnostics_.Add(span.duration < 0 ? kNegativeDuration : kEndlessDuration, span.offset);
     added.duration = std::clamp<Picos>(span.duration, 0, kMaxReach);
   }
+  added.has_args = !args_.list_is_empty();
   args_.EndList();
 }
 

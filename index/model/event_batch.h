@@ -64,6 +64,7 @@ class EventBatch {
     LabelRef label{};  // An end's label only helps to find its begin.
     SpanType type = SpanType::kSlice;
     bool is_annotation = false;  // A FlowPoint binds to it only if to nothing else.
+    bool has_args = false;       // Set by AddSpan().
   };
 
   // A kBegin or kEnd span is matched by its track, unless it has one of these.

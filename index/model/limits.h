@@ -26,6 +26,8 @@ inline constexpr uint64_t kMaxSlices = uint64_t{1} << kOrdinalBits;
 
 // How far from a file's median start an event may lie, and how long it may last.
 inline constexpr Picos kMaxReach = 50 * kDay;
+// From a file's first start to its last end.
+inline constexpr Picos kMaxTimeline = 104 * kDay;
 
 }  // namespace tracezoom
 

@@ -1,0 +1,55 @@
+#include "index/base/work_queue.h"
+
+namespace tracezoom {
+namespace {
+
+// Waking a thread costs as much as a task may, so it is woken for several.
+constexpr size_t kTasksPerWake = 8;
+constexpr size_t kQueuedPerHelper = 4 * kTasksPerWake;
+
+}  // namespace
+
+WorkQueue::WorkQueue(int threads) {
+  for (int i = 1; i < threads; ++i) helpers_.emplace_back([this] { Serve(); });
+}
+
+absl::Status WorkQueue::Add(Task task) {
+  std::unique_lock lock(mutex_);
+  if (tasks_.size() < kQueuedPerHelper * helpers_.size()) {
+    tasks_.push_back(std::move(task));
+    if (tasks_.size() >= kTasksPerWake) changed_.notify_one();
+    return status_;
+  }
+  lock.unlock();
+  const absl::Status status = task();
+  lock.lock();
+  status_.Update(status);
+  return status_;
+}
+
+absl::Status WorkQueue::Finish() {
+  {
+    const std::lock_guard lock(mutex_);
+    finishing_ = true;
+    changed_.notify_all();
+  }
+  Serve();
+  helpers_.clear();
+  return status_;
+}
+
+void WorkQueue::Serve() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    changed_.wait(lock, [&] { return finishing_ || !tasks_.empty(); });
+    if (tasks_.empty()) return;
+    const Task task = std::move(tasks_.front());
+    tasks_.pop_front();
+    lock.unlock();
+    const absl::Status status = task();
+    lock.lock();
+    status_.Update(status);
+  }
+}
+
+}  // namespace tracezoom

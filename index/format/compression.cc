@@ -1,0 +1,58 @@
+#include "index/format/compression.h"
+
+#include <zstd.h>
+
+#include <memory>
+
+#include "absl/strings/str_cat.h"
+#include "index/base/bytes.h"
+
+namespace tracezoom {
+namespace {
+
+// A stored block starts with one of these.
+constexpr char kPlain = 0;
+constexpr char kZstd = 1;
+
+// zstd saves nothing on less, and takes microseconds to find that out.
+constexpr size_t kMinCompressedBytes = 128;
+constexpr size_t kMaxBlockBytes = size_t{1} << 30;
+
+}  // namespace
+
+std::string CompressBlock(absl::string_view bytes) {
+  if (bytes.size() >= kMinCompressedBytes) {
+    thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(
+        ZSTD_createCCtx(), ZSTD_freeCCtx);
+    // Compressing fails if the result would be no smaller.
+    ByteWriter stored;
+    stored.Byte(kZstd);
+    const size_t size = ZSTD_compressCCtx(context.get(), stored.Room(bytes.size()), bytes.size(),
+                                          bytes.data(), bytes.size(), /*compressionLevel=*/1);
+    if (ZSTD_isError(size) == 0) {
+      stored.Advance(size);
+      return std::string(stored.view());
+    }
+  }
+  return absl::StrCat(absl::string_view(&kPlain, 1), bytes);
+}
+
+absl::StatusOr<std::string> DecompressBlock(absl::string_view stored) {
+  ByteReader reader(stored);
+  const char method = static_cast<char>(reader.Byte());
+  const absl::string_view body = reader.Raw(reader.remaining());
+  if (reader.ok() && method == kPlain) return std::string(body);
+
+  const auto size = ZSTD_getFrameContentSize(body.data(), body.size());
+  if (method == kZstd && size <= kMaxBlockBytes) {
+    thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(
+        ZSTD_createDCtx(), ZSTD_freeDCtx);
+    std::string bytes(size, '\0');
+    if (ZSTD_decompressDCtx(context.get(), bytes.data(), size, body.data(), body.size()) == size) {
+      return bytes;
+    }
+  }
+  return absl::DataLossError("a block does not decompress");
+}
+
+}  // namespace tracezoom

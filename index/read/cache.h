@@ -1,0 +1,60 @@
+#ifndef TRACEZOOM_INDEX_READ_CACHE_H_
+#define TRACEZOOM_INDEX_READ_CACHE_H_
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "index/base/status.h"
+
+namespace leveldb {
+class Cache;
+}
+
+namespace tracezoom {
+
+// Keeps the immutable objects that were used last, up to a total size. Thread-safe.
+class Cache {
+ public:
+  // One key must always stand for one type of object.
+  using Key = std::array<uint64_t, 4>;
+
+  explicit Cache(size_t capacity_bytes);
+  ~Cache();
+
+  // `load` gives a StatusOr<std::shared_ptr<T>>, and sets its argument to the object's size.
+  template <typename T, typename Load>
+  absl::StatusOr<std::shared_ptr<const T>> Get(const Key& key, const Load& load) {
+    if (auto found = Find(key)) return std::static_pointer_cast<const T>(std::move(found));
+    size_t bytes = 0;
+    TZ_ASSIGN_OR_RETURN(std::shared_ptr<const T> loaded, load(bytes));
+    Insert(key, loaded, bytes);
+    return loaded;
+  }
+
+  void Erase(const Key& key);
+  size_t used_bytes() const;
+
+ private:
+  std::shared_ptr<const void> Find(const Key& key);
+  void Insert(const Key& key, std::shared_ptr<const void> object, size_t bytes);
+
+  std::unique_ptr<leveldb::Cache> cache_;
+};
+
+// What any number of open indexes share.
+struct ReadCaches {
+  static constexpr size_t kDefaultBlockBytes = size_t{192} << 20;
+  // An open table counts for at least this much, which bounds the open files at 384.
+  static constexpr size_t kMinTableBytes = size_t{128} << 10;
+
+  explicit ReadCaches(size_t block_bytes = kDefaultBlockBytes) : blocks(block_bytes) {}
+
+  Cache blocks;  // Decoded.
+  Cache tables{384 * kMinTableBytes};
+};
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_INDEX_READ_CACHE_H_

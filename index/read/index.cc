@@ -1,0 +1,103 @@
+#include "index/read/index.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "index/format/manifest.h"
+#include "index/model/limits.h"
+#include "index/read/table_reader.h"
+#include "index/storage/path.h"
+
+namespace tracezoom {
+namespace {
+
+uint64_t NextId() {
+  static std::atomic<uint64_t> next = 0;
+  return next++;
+}
+
+// Whether what readers take on trust holds.
+bool IsSound(const stored::Manifest& manifest) {
+  const auto track_is_sound = [&](const stored::Track& track) {
+    return track.number() < kMaxTracks && track.row_sizes_size() > 0 &&
+           std::cmp_less(track.process(), manifest.processes_size()) &&
+           track.kind() <= static_cast<uint32_t>(TrackKind::kCounter);
+  };
+  const auto leaves_folder = [](const stored::Table& table) {
+    return absl::StrContains(table.file(), '/');
+  };
+  return std::cmp_greater_equal(manifest.series_blocks_size(), kSeriesCount) &&
+         std::all_of(manifest.tracks().begin(), manifest.tracks().end(), track_is_sound) &&
+         std::none_of(manifest.tables().begin(), manifest.tables().end(), leaves_folder);
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<const Index>> Index::Open(const std::string& folder,
+                                                         std::shared_ptr<ReadCaches> caches) {
+  TZ_ASSIGN_OR_RETURN(stored::Manifest manifest, ReadManifest(folder));
+  return Open(folder, std::move(manifest), std::move(caches));
+}
+
+absl::StatusOr<std::shared_ptr<const Index>> Index::Open(std::string folder,
+                                                         stored::Manifest manifest,
+                                                         std::shared_ptr<ReadCaches> caches) {
+  if (!IsSound(manifest)) return absl::DataLossError(absl::StrCat(folder, " is damaged"));
+  return std::shared_ptr<const Index>(
+      new Index(std::move(folder), std::move(manifest), std::move(caches)));
+}
+
+Index::Index(std::string folder, stored::Manifest manifest, std::shared_ptr<ReadCaches> caches)
+    : id_(NextId()),
+      folder_(std::move(folder)),
+      manifest_(std::move(manifest)),
+      caches_(std::move(caches)),
+      origin_(ParseDecimalTime(manifest_.origin_ps(), 1).value_or(0)),
+      base_(ParseDecimalTime(manifest_.base_ps(), 1).value_or(0)) {
+  for (const stored::Track& track : manifest_.tracks()) {
+    if (track.number() >= tracks_.size()) tracks_.resize(track.number() + 1);
+    tracks_[track.number()] = &track;
+  }
+}
+
+// Blocks leave the cache in their own time, but an open table may be all that keeps a removed file
+// on the disk.
+Index::~Index() {
+  for (int table = 0; table < manifest_.tables_size(); ++table) {
+    caches_->tables.Erase({id_, static_cast<uint64_t>(table)});
+  }
+}
+
+const stored::Track* Index::track(TrackNumber number) const {
+  const auto place = static_cast<size_t>(number);
+  return place < tracks_.size() ? tracks_[place] : nullptr;
+}
+
+absl::StatusOr<Block<Node>> Index::ReadPage(const ListKey& list, uint64_t page) const {
+  const uint64_t row = static_cast<uint64_t>(list.track) << 32 | list.row;
+  return caches_->blocks.Get<std::vector<Node>>(
+      {id_, uint64_t{list.section} << 16 | list.height, row, page},
+      [&](size_t& size) { return LoadRecords<Node>(PageKey(list, page), size); });
+}
+
+absl::Status Index::Damaged() const {
+  return absl::DataLossError(absl::StrCat(folder_, " is damaged"));
+}
+
+absl::StatusOr<std::string> Index::ReadValue(const std::string& key) const {
+  const auto& tables = manifest_.tables();
+  const auto table = std::partition_point(
+      tables.begin(), tables.end(), [&](const stored::Table& t) { return t.last_key() < key; });
+  if (table == tables.end()) return Damaged();
+  const auto open = [&](size_t& size) {
+    size = std::max<size_t>(table->size() / 200, ReadCaches::kMinTableBytes);
+    return TableReader::Open(JoinPath(folder_, table->file()), table->size());
+  };
+  const auto number = static_cast<uint64_t>(table - tables.begin());
+  TZ_ASSIGN_OR_RETURN(const auto reader, caches_->tables.Get<TableReader>({id_, number}, open));
+  return reader->Get(key);
+}
+
+}  // namespace tracezoom

@@ -1,0 +1,27 @@
+#ifndef TRACEZOOM_INDEX_READ_SUMMARIES_H_
+#define TRACEZOOM_INDEX_READ_SUMMARIES_H_
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "index/read/node_list.h"
+
+namespace tracezoom {
+
+// A level below all others, at which every event is an item of its own.
+inline constexpr int kUnmerged = -1;
+
+// Appends to `items`, merged at `level`, the row's events that end at or after `from` and start
+// before `until`. An item across either bound may lack some of its events, or have them all. Stops
+// early once `items` has more than `limit`. The work is in proportion to the items, not the events.
+template <typename Event>
+absl::Status ReadSummaries(const RowRef& row, int level, Picos from, Picos until, size_t limit,
+                           std::vector<SummaryOf<Event>>& items);
+
+// The last sample at or before `time`.
+absl::StatusOr<std::optional<Sample>> SampleInForce(const RowRef& row, Picos time);
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_INDEX_READ_SUMMARIES_H_

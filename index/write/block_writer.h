@@ -1,0 +1,88 @@
+#ifndef TRACEZOOM_INDEX_WRITE_BLOCK_WRITER_H_
+#define TRACEZOOM_INDEX_WRITE_BLOCK_WRITER_H_
+
+#include <array>
+#include <mutex>
+#include <tuple>
+#include <vector>
+
+#include "index/format/columns.h"
+#include "index/format/directory.h"
+#include "index/sort/external_sorter.h"
+#include "index/write/build_options.h"
+#include "index/write/table_writer.h"
+
+namespace tracezoom {
+
+namespace stored {
+class Manifest;
+}
+
+// Takes an index's blocks in any order, and ends with the directory that finds them.
+class BlockWriter {
+ public:
+  struct Entry {
+    ListKey list;
+    uint64_t order;  // Rises along the list.
+    Node node;       // Its block number is filled in here.
+
+    bool operator<(const Entry& other) const {
+      return std::tie(list, order) < std::tie(other.list, other.order);
+    }
+  };
+
+  explicit BlockWriter(const BuildOptions& options);
+
+  // Thread-safe. No block is written for a node without a tile.
+  absl::Status Add(Entry entry, absl::string_view bytes);
+  template <typename Record>
+  absl::Status AddRecords(const Entry& entry, const std::vector<Record>& records) {
+    ByteWriter bytes;
+    EncodeRecords(records, bytes);
+    return Add(entry, bytes.view());
+  }
+
+  // Writes the directory, and then `manifest` with the tables and series added. Until this
+  // succeeds, destroying the writer removes all that it wrote.
+  absl::Status Publish(stored::Manifest& manifest);
+
+ private:
+  absl::Status WriteDirectory(std::array<uint64_t, kSeriesCount>& series_blocks);
+
+  const std::string folder_;
+  std::mutex mutex_;
+  TableWriter tables_;
+  ExternalSorter<Entry> entries_;
+  uint64_t next_block_ = 0;
+};
+
+// Cuts records that come in the order of their key() into the blocks of a series.
+template <typename Record>
+class SeriesWriter {
+ public:
+  SeriesWriter(BlockWriter& blocks, Series series) : blocks_(blocks), series_(series) {}
+
+  absl::Status Add(const Record& record) {
+    records_.push_back(record);
+    return records_.size() < kBlockEvents ? absl::OkStatus() : Flush();
+  }
+
+  // Call it last.
+  absl::Status Flush() {
+    if (records_.empty()) return absl::OkStatus();
+    const Node node{.first = records_.front().key(), .last = records_.back().key()};
+    TZ_RETURN_IF_ERROR(blocks_.AddRecords({ListKey::Of(series_), written_++, node}, records_));
+    records_.clear();
+    return absl::OkStatus();
+  }
+
+ private:
+  BlockWriter& blocks_;
+  const Series series_;
+  std::vector<Record> records_;
+  uint64_t written_ = 0;
+};
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_INDEX_WRITE_BLOCK_WRITER_H_

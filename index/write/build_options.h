@@ -1,0 +1,38 @@
+#ifndef TRACEZOOM_INDEX_WRITE_BUILD_OPTIONS_H_
+#define TRACEZOOM_INDEX_WRITE_BUILD_OPTIONS_H_
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "index/model/time.h"
+
+namespace tracezoom {
+
+struct BuildOptions {
+  std::string folder;          // Where the index goes.
+  std::string scratch_folder;  // Local, and there already.
+  int threads = 1;
+  // For the builder and the reader that feeds it, together.
+  size_t memory_bytes = size_t{256} << 20;
+  // From 1970. By default it is the earliest slice or sample.
+  std::optional<WidePicos> origin;
+  // Opening a table reads its whole index block, about a 250th of it.
+  uint64_t table_bytes = uint64_t{128} << 20;
+
+  // The shares of the budget. At most ten small sorters hold records at once, and the reader is
+  // gone before rows are written, so the sum stays under three quarters; the rest is for code,
+  // batches and the allocator.
+  size_t reader_bytes() const { return memory_bytes / 4; }
+  size_t slice_sorter_bytes() const { return memory_bytes / 4; }
+  size_t small_sorter_bytes() const { return memory_bytes / 48; }
+  size_t remembered_labels() const { return memory_bytes / 1024; }
+  size_t open_postings() const { return memory_bytes / 4096; }
+  // An open row takes up to 64 KB for each height of its tree.
+  size_t open_rows() const { return std::max<size_t>(memory_bytes >> 22, 2); }
+};
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_INDEX_WRITE_BUILD_OPTIONS_H_

@@ -1,0 +1,125 @@
+#include "index/write/index_builder.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "index/base/parallel.h"
+#include "index/base/text.h"
+#include "index/model/limits.h"
+#include "index/write/edge_matcher.h"
+#include "index/write/event_collector.h"
+#include "index/write/link_writer.h"
+#include "index/write/timeline_writer.h"
+#include "proto/manifest.pb.h"
+
+namespace tracezoom {
+namespace {
+
+constexpr Finding kNoEvents{Finding::kWarning, "no_events",
+                            "The file holds no slice and no counter sample. Check that the "
+                            "profiler was running while the program did its work."};
+
+// Moves the origin to `prescribed`, in the source's own time.
+absl::Status MoveOrigin(WidePicos prescribed, TimeFrame& frame) {
+  if (!frame.is_empty &&
+      (frame.first_start < prescribed - kDay || frame.last_end > prescribed + kMaxReach)) {
+    return absl::OutOfRangeError(
+        "its events lie too far from those of the run's first piece. Start a new run.");
+  }
+  frame.origin = prescribed;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<uint64_t> WriteSteps(Unsorted& unsorted, const TimeFrame& frame,
+                                    BlockWriter& blocks) {
+  TZ_ASSIGN_OR_RETURN(SortedStream<StepRecord> steps, unsorted.steps.Finish());
+  SeriesWriter<Step> writer(blocks, Series::kSteps);
+  uint64_t count = 0;
+  for (; !steps.done(); steps.Pop()) {
+    const StepRecord& step = steps.front();
+    if (frame.IsWild(step.at.time())) continue;
+    const Picos start = frame.FromOrigin(step.at.time());
+    const Picos duration = Narrow(WidePicos{start} + step.duration) - start;
+    TZ_RETURN_IF_ERROR(writer.Add({start, duration, step.label, step.at.track()}));
+    ++count;
+  }
+  TZ_RETURN_IF_ERROR(steps.status());
+  TZ_RETURN_IF_ERROR(writer.Flush());
+  return count;
+}
+
+// A file may be empty of events, but not because it is damaged.
+absl::Status CheckForEvents(const stored::Manifest& manifest, Diagnostics& diagnostics) {
+  if (manifest.tracks_size() > 0) return absl::OkStatus();
+  for (const Diagnostics::Entry& entry : diagnostics.entries()) {
+    if (entry.severity != Finding::kWarning) continue;
+    return absl::DataLossError(
+        absl::StrCat("it is damaged, and no event could be read. ",
+                     entry.first_offset ? absl::StrCat("At byte ", *entry.first_offset, ": ") : "",
+                     entry.message));
+  }
+  diagnostics.Add(kNoEvents, std::nullopt);
+  return absl::OkStatus();
+}
+
+void Describe(const FileInfo& source, const SourceFacts& facts, stored::Manifest& manifest) {
+  manifest.mutable_source()->set_name(ToValidUtf8(source.name));
+  manifest.mutable_source()->set_size(source.size);
+  manifest.mutable_source()->set_modified_ns(source.modified_ns);
+  manifest.set_format(facts.format);
+  manifest.set_base_ps(DecimalTime(facts.base_time, 1));
+  if (facts.rank) manifest.set_rank(*facts.rank);
+  for (const auto& [name, value] : facts.properties) {
+    stored::Property& property = *manifest.add_properties();
+    property.set_name(name);
+    property.set_value(value);
+  }
+  for (const Diagnostics::Entry& entry : facts.diagnostics.entries()) {
+    stored::Finding& finding = *manifest.add_findings();
+    finding.set_is_warning(entry.severity == Finding::kWarning);
+    finding.set_kind(entry.kind);
+    finding.set_message(entry.message);
+    finding.set_count(entry.count);
+    if (entry.first_offset) finding.set_first_offset(*entry.first_offset);
+  }
+}
+
+}  // namespace
+
+absl::Status BuildIndex(const FileInfo& source, const EventSource& events,
+                        const BuildOptions& options, Progress& progress) {
+  BlockWriter blocks(options);
+  TrackList tracks;
+  Unsorted unsorted(options);
+  Diagnostics diagnostics;
+  EventCollector collector(options, blocks, tracks, unsorted, progress, diagnostics);
+  TZ_ASSIGN_OR_RETURN(SourceFacts facts, events(collector));
+
+  const auto write = [&]() -> absl::Status {
+    TZ_ASSIGN_OR_RETURN(TimeFrame frame, collector.Finish());
+    if (options.origin) TZ_RETURN_IF_ERROR(MoveOrigin(*options.origin - facts.base_time, frame));
+    TZ_RETURN_IF_ERROR(MatchEdges(unsorted, frame, options, blocks, diagnostics));
+    TimelineWriter timeline(options, frame, tracks, blocks, progress, diagnostics);
+    TZ_RETURN_IF_ERROR(timeline.Write(unsorted));
+
+    stored::Manifest manifest;
+    TZ_RETURN_IF_ERROR(ParallelFor(2, options.threads, [&](size_t job) -> absl::Status {
+      if (job == 0) return timeline.WriteNameIndex();
+      TZ_ASSIGN_OR_RETURN(const uint64_t flows,
+                          WriteFlows(unsorted, frame, options, blocks, diagnostics));
+      manifest.set_flows(flows);
+      return absl::OkStatus();
+    }));
+    TZ_ASSIGN_OR_RETURN(const uint64_t steps, WriteSteps(unsorted, frame, blocks));
+    manifest.set_steps(steps);
+    manifest.set_origin_ps(DecimalTime(facts.base_time + frame.origin, 1));
+    tracks.WriteTo(manifest);
+    facts.diagnostics.Merge(diagnostics);
+    TZ_RETURN_IF_ERROR(CheckForEvents(manifest, facts.diagnostics));
+    Describe(source, facts, manifest);
+    return blocks.Publish(manifest);
+  };
+  return InContext(source.name, write());
+}
+
+}  // namespace tracezoom

@@ -1,0 +1,61 @@
+#ifndef TRACEZOOM_INDEX_WRITE_OPEN_SLICES_H_
+#define TRACEZOOM_INDEX_WRITE_OPEN_SLICES_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "index/model/time.h"
+
+namespace tracezoom {
+
+// The slices of one track that have begun and not ended, with their self time so far. Slices come
+// by start, so one contains a newcomer exactly if it ends no sooner: they are kept by end.
+//
+// Ordinary traces have a few dozen open at once, in one chunk that acts as a stack. With n open, a
+// newcomer costs about the square root of n, since whole chunks are passed over or updated at once.
+class OpenSlices {
+ public:
+  struct Entry {
+    Picos end;
+    Picos covered_until;  // The latest end of a slice inside it, or else its start.
+    Picos self;           // Up to `covered_until`.
+    uint32_t row;
+  };
+
+  OpenSlices() : chunks_(1) {}
+
+  bool empty() const { return chunks_.back().entries.empty(); }
+  // Of the slice that ends first, or the innermost of those.
+  Picos first_end() const { return chunks_.back().entries.back().end; }
+  // Removes that slice. Its `self` is then complete.
+  Entry PopFirst();
+
+  // Takes a newcomer's time out of the self time of the slices that contain it. Gives the row below
+  // the deepest of them, or 0. Every slice that has ended by `start` must have been popped.
+  uint32_t Cover(Picos start, Picos end);
+  void Insert(Picos start, Picos end, uint32_t row);
+
+  // Some of the slices that end first, the first last. Only `end` and `row` may be read.
+  const std::vector<Entry>& first_ending() const { return chunks_.back().entries; }
+
+ private:
+  // Every chunk but the last keeps a summary, by which Cover() can update those of its entries that
+  // are least covered without touching them.
+  struct Chunk {
+    std::vector<Entry> entries;  // By falling end.
+    uint32_t row_below = 0;
+    Picos least_covered = 0;  // As the entries still have it.
+    Picos next_least_covered = 0;
+    Picos pending_covered = 0;  // What the least covered have become, and have gained.
+    Picos pending_self = 0;
+
+    void Summarise();
+    void ApplyPending();
+  };
+
+  std::vector<Chunk> chunks_;  // By falling end. Only an only chunk is empty.
+};
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_INDEX_WRITE_OPEN_SLICES_H_
