@@ -2,4 +2,5 @@ add_subdirectory(input)
 add_subdirectory(json)
 add_subdirectory(xplane)
 
-tracezoom_library(ingest FOLDERS . USES tracezoom::input tracezoom::json tracezoom::xplane)
+tracezoom_library(ingest FOLDERS .
+  USES tracezoom::index tracezoom::input tracezoom::json tracezoom::xplane)

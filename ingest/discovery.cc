@@ -1,0 +1,248 @@
+#include "ingest/discovery.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
+#include "absl/time/time.h"
+#include "index/base/text.h"
+#include "index/format/manifest.h"
+#include "index/storage/path.h"
+#include "ingest/index_location.h"
+#include "ingest/read_trace.h"
+#include "proto/live_run.pb.h"
+
+namespace tracezoom {
+namespace {
+
+constexpr Finding kEmptyXSpace{
+    Finding::kWarning, "empty_xspace",
+    "An .xplane.pb file is empty, which profilers leave when a capture passes 2 GB. The JSON "
+    "export "
+    "beside it is shown instead, and may lack events; capture a shorter time."};
+
+struct TraceName {
+  absl::string_view host;
+  bool is_xspace = false;
+  bool is_known = false;  // By its ending, it may be a trace.
+  bool is_sure = false;   // It is one, so a fault in it is reported.
+};
+
+TraceName ParseTraceName(absl::string_view name) {
+  TraceName parsed{name};
+  if (!absl::ConsumeSuffix(&name, ".gz") && !absl::ConsumeSuffix(&name, ".zst")) {
+    absl::ConsumeSuffix(&name, ".zstd");
+  }
+  for (const absl::string_view ending :
+       {".xplane.pb", ".pt.trace.json", ".trace.json", ".json", ".jsonl", ".ndjson", ".trace"}) {
+    if (name.size() == ending.size() || !absl::ConsumeSuffix(&name, ending)) continue;
+    const bool is_xspace = ending == ".xplane.pb";
+    return {name, is_xspace, true, is_xspace || absl::EndsWith(ending, ".trace.json")};
+  }
+  return parsed;
+}
+
+// TensorBoard leaves the plugin's folders out of a run's name.
+std::string RunName(const std::string& folder, const std::string& relative) {
+  if (relative.empty()) return ToValidUtf8(BaseName(AbsolutePath(folder)));
+  return ToValidUtf8(absl::StrReplaceAll("/" + relative, {{"/plugins/profile/", "/"}}).substr(1));
+}
+
+int64_t RunTime(const RunSource& run) {
+  constexpr size_t kSessionChars = sizeof "2000_01_01_00_00_00" - 1;
+  absl::Time time;
+  if (absl::ParseTime("%Y_%m_%d_%H_%M_%S", BaseName(run.name).substr(0, kSessionChars),
+                      absl::LocalTimeZone(), &time, nullptr)) {
+    return absl::ToUnixNanos(time);
+  }
+  int64_t newest = 0;
+  for (const HostSource& host : run.hosts) {
+    for (const PieceSource& piece : host.pieces) newest = std::max(newest, piece.modified_ns);
+  }
+  return newest;
+}
+
+absl::Status ReadLiveRun(const std::string& folder, RunSource& run) {
+  const std::string path = JoinPath(folder, kLiveRunName);
+  TZ_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
+  stored::LiveRun live;
+  if (!live.ParseFromString(bytes)) return absl::DataLossError(absl::StrCat(path, " is damaged"));
+  run.is_live = true;
+  run.is_recording = live.is_recording();
+  run.origin = ParseDecimalTime(live.origin_ps(), 1);
+  for (const stored::LiveHost& listed : live.hosts()) {
+    HostSource host{.name = listed.name(), .origin = ParseDecimalTime(listed.origin_ps(), 1)};
+    for (const stored::LivePiece& piece : listed.pieces()) {
+      if (absl::StrContains(absl::StrCat("/", piece.path(), "/"), "/../")) {
+        return absl::DataLossError(absl::StrCat(path, " names a file outside its folder"));
+      }
+      host.pieces.push_back({.path = JoinPath(folder, piece.path()),
+                             .modified_ns = piece.end_unix_ns(),
+                             .number = piece.number(),
+                             .start_unix_ns = piece.start_unix_ns(),
+                             .end_unix_ns = piece.end_unix_ns()});
+    }
+    if (!host.pieces.empty()) run.hosts.push_back(std::move(host));
+  }
+  return absl::OkStatus();
+}
+
+RunSource RunOfFile(const std::string& path, const FileInfo& file) {
+  const std::string name = IsStream(path) ? "stdin" : ToValidUtf8(BaseName(path));
+  return {.name = name,
+          .path = path,
+          .time_unix_ns = file.modified_ns,
+          .hosts = {{HostNameOf(name), {{path, file.size, file.modified_ns}}}}};
+}
+
+}  // namespace
+
+struct RunFinder::Walk {
+  std::vector<RunSource> runs;
+  absl::flat_hash_set<std::string> visited;  // Links can make loops.
+  absl::flat_hash_map<Fingerprint, bool> verdicts;
+};
+
+Fingerprint RunSource::Signature() const {
+  std::string facts = absl::StrCat(is_recording);
+  for (const HostSource& host : hosts) {
+    for (const PieceSource& piece : host.pieces) {
+      absl::StrAppend(&facts, piece.path, "\n", piece.size, " ", piece.modified_ns, "\n");
+    }
+  }
+  return Fingerprint::Of({facts});
+}
+
+std::string HostNameOf(absl::string_view file_name) {
+  return ToValidUtf8(ParseTraceName(file_name).host);
+}
+
+absl::StatusOr<std::vector<RunSource>> RunFinder::Find(const std::string& path) {
+  if (IsStream(path)) return std::vector{RunOfFile(path, {})};
+  const absl::StatusOr<FileInfo> found = StorageFor(path).Stat(path);
+  if (absl::IsNotFound(found.status())) {
+    TZ_RETURN_IF_ERROR(FindIndex(path, options_).status());
+    return std::vector{RunOfFile(path, {})};
+  }
+  TZ_RETURN_IF_ERROR(found.status());
+  if (!found->is_folder) return std::vector{RunOfFile(path, *found)};
+  if (absl::EndsWith(found->name, kIndexSuffix)) {
+    return Find(path.substr(0, path.rfind(std::string(kIndexSuffix))));
+  }
+
+  Walk walk;
+  TZ_RETURN_IF_ERROR(Visit(path, "", walk));
+  verdicts_ = std::move(walk.verdicts);
+  std::ranges::sort(walk.runs, [](const RunSource& a, const RunSource& b) {
+    return a.time_unix_ns != b.time_unix_ns ? a.time_unix_ns > b.time_unix_ns
+                                            : NaturalLess(b.name, a.name);
+  });
+  return std::move(walk.runs);
+}
+
+absl::Status RunFinder::Visit(const std::string& folder, const std::string& relative, Walk& walk) {
+  std::error_code error;
+  const std::string real =
+      IsUrl(folder) ? folder : std::filesystem::canonical(folder, error).native();
+  if (!error && !walk.visited.insert(real).second) return absl::OkStatus();
+  TZ_ASSIGN_OR_RETURN(const std::vector<FileInfo> files, StorageFor(folder).List(folder));
+
+  RunSource run{.name = RunName(folder, relative), .path = folder};
+  if (std::ranges::count(files, kLiveRunName, &FileInfo::name) > 0) {
+    TZ_RETURN_IF_ERROR(ReadLiveRun(folder, run));
+  } else {
+    AddHosts(folder, files, walk, run);
+  }
+  const bool is_live = run.is_live;
+  run.time_unix_ns = RunTime(run);
+  if (!run.hosts.empty()) walk.runs.push_back(std::move(run));
+  if (is_live) return absl::OkStatus();
+
+  for (const FileInfo& file : files) {
+    if (!file.is_folder || file.name[0] == '.' || absl::EndsWith(file.name, kIndexSuffix)) continue;
+    const absl::Status status =
+        Visit(JoinPath(folder, file.name), JoinPath(relative, file.name), walk);
+    // Trees hold folders that are private, like lost+found, and folders that come and go.
+    if (!absl::IsPermissionDenied(status) && !absl::IsNotFound(status)) TZ_RETURN_IF_ERROR(status);
+  }
+  return absl::OkStatus();
+}
+
+void RunFinder::AddHosts(const std::string& folder, const std::vector<FileInfo>& files, Walk& walk,
+                         RunSource& run) {
+  struct Candidates {
+    std::vector<PieceSource> xspaces, empty_xspaces, others;
+  };
+  std::map<std::string, Candidates> by_host;
+  for (const FileInfo& file : files) {
+    absl::string_view name = file.name;
+    const bool is_index = file.is_folder && absl::ConsumeSuffix(&name, kIndexSuffix);
+    const TraceName parsed = ParseTraceName(name);
+    PieceSource piece{JoinPath(folder, name), file.size, file.modified_ns, !parsed.is_sure};
+    if (is_index) {
+      // An index stands in for a trace that is gone.
+      if (std::ranges::binary_search(files, std::string(name), {}, &FileInfo::name)) continue;
+      const auto manifest =
+          StorageFor(folder).Stat(JoinPath(JoinPath(folder, file.name), kManifestName));
+      if (!manifest.ok()) continue;
+      piece = {piece.path, manifest->size, manifest->modified_ns};
+    } else if (file.is_folder || name[0] == '.' || !parsed.is_known ||
+               (!parsed.is_sure && !MayBeTrace(piece.path, file, walk))) {
+      continue;
+    }
+    Candidates& host = by_host[ToValidUtf8(parsed.host)];
+    (!parsed.is_xspace ? host.others
+     : piece.size > 0  ? host.xspaces
+                       : host.empty_xspaces)
+        .push_back(std::move(piece));
+  }
+
+  for (auto& [name, host] : by_host) {
+    std::vector<PieceSource>* chosen = &host.xspaces;
+    if (chosen->empty()) chosen = host.others.empty() ? &host.empty_xspaces : &host.others;
+    if (chosen == &host.others) run.diagnostics.Add(kEmptyXSpace, {}, host.empty_xspaces.size());
+    for (PieceSource& piece : *chosen) {
+      const std::string own_name = chosen->size() == 1 ? name : ToValidUtf8(BaseName(piece.path));
+      run.hosts.push_back({own_name, {std::move(piece)}});
+    }
+  }
+}
+
+bool RunFinder::MayBeTrace(const std::string& path, const FileInfo& file, Walk& walk) {
+  const Fingerprint key = Fingerprint::Of({path, absl::StrCat(file.size, " ", file.modified_ns)});
+  const auto known = verdicts_.find(key);
+  // A file that cannot be read is kept, so that indexing reports it.
+  return walk.verdicts[key] = known != verdicts_.end()
+                                  ? known->second
+                                  : !IsStream(path) && LooksLikeTrace(path).value_or(true);
+}
+
+absl::StatusOr<RunSource> ChooseRun(std::vector<RunSource> runs, const std::string& path,
+                                    const std::string& name) {
+  if (runs.empty()) return absl::NotFoundError(NoProfileMessage(path));
+  const auto chosen = name.empty() ? std::ranges::find(runs, path, &RunSource::path)
+                                   : std::ranges::find(runs, name, &RunSource::name);
+  if (chosen != runs.end()) return std::move(*chosen);
+  if (name.empty()) return std::move(runs.front());
+  constexpr size_t kNamed = 5;
+  std::vector<std::string> names;
+  for (const RunSource& run : runs) names.push_back(names.size() < kNamed ? run.name : "...");
+  names.resize(std::min(names.size(), kNamed + 1));
+  return absl::NotFoundError(absl::StrCat("there is no run \"", name, "\" in ", path,
+                                          ". It has: ", absl::StrJoin(names, ", ")));
+}
+
+std::string NoProfileMessage(const std::string& folder) {
+  return absl::StrCat("no profile was found in ", folder,
+                      " or any folder below it. Looked for *.xplane.pb (as in "
+                      "plugins/profile/SESSION/HOST.xplane.pb), *.trace, and Trace Event JSON in "
+                      "*.json or *.jsonl, each also with .gz or .zst.");
+}
+
+}  // namespace tracezoom

@@ -1,0 +1,45 @@
+// From one trace file to its index.
+
+#ifndef TRACEZOOM_INGEST_INDEXER_H_
+#define TRACEZOOM_INGEST_INDEXER_H_
+
+#include <optional>
+#include <string>
+
+#include "index/base/parallel.h"
+#include "index/base/progress.h"
+#include "index/model/time.h"
+#include "proto/manifest.pb.h"
+
+namespace tracezoom {
+
+struct IndexOptions {
+  std::string index_dir;  // Empty for beside the trace.
+  size_t memory_bytes = size_t{256} << 20;
+  int threads = AvailableCores();
+  // From 1970, for a later piece of a live host. An index with another origin is built again.
+  std::optional<WidePicos> origin;
+  // The folder of an index that is built again even if it looks current.
+  std::string damaged_index;
+  // See ReadContext.
+  size_t chunk_bytes = 0;
+};
+
+struct IndexedTrace {
+  std::string folder;
+  stored::Manifest manifest;
+  bool was_built = false;
+};
+
+// The index of `trace`, if it has one that is current. Once a trace is gone, any index of it is.
+absl::StatusOr<std::optional<IndexedTrace>> FindIndex(const std::string& trace,
+                                                      const IndexOptions& options);
+
+// The same, built if need be. Errors are those of ReadTrace(), and kAborted if the trace changed
+// while it was read. Threads and processes may meet on one trace.
+absl::StatusOr<IndexedTrace> EnsureIndex(const std::string& trace, const IndexOptions& options,
+                                         Progress& progress);
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_INGEST_INDEXER_H_
