@@ -24,6 +24,8 @@ add_subdirectory(proto)
 add_subdirectory(index)
 add_subdirectory(bench/generator)
 add_subdirectory(ingest)
+add_subdirectory(query)
+add_subdirectory(cli)
 
 if(TRACEZOOM_TESTS)
   enable_testing()

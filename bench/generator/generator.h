@@ -25,6 +25,9 @@ struct GeneratorOptions {
 absl::Status GenerateXSpace(const GeneratorOptions& options, WritableFile& file);
 absl::Status GenerateJson(const GeneratorOptions& options, WritableFile& file);
 
+// As JSON if `path` ends in .json, and otherwise as XSpace.
+absl::Status GenerateFile(const GeneratorOptions& options, const std::string& path);
+
 absl::StatusOr<SourceFacts> GenerateEvents(const GeneratorOptions& options, EventSink& sink,
                                            int threads);
 

@@ -1,0 +1,6 @@
+add_executable(tracezoom)
+tracezoom_fill_target(tracezoom FOLDERS . USES tracezoom::http tracezoom::generator CLI11::CLI11)
+set_source_files_properties(main.cc PROPERTIES
+  COMPILE_DEFINITIONS TRACEZOOM_VERSION="${PROJECT_VERSION}")
+# Parsing and printing gain nothing from optimisation, and compile twice as fast with little.
+target_compile_options(tracezoom PRIVATE -Og)

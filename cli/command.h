@@ -1,0 +1,70 @@
+#ifndef TRACEZOOM_CLI_COMMAND_H_
+#define TRACEZOOM_CLI_COMMAND_H_
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "index/base/status.h"
+#include "index/model/time.h"
+
+namespace tracezoom {
+
+inline constexpr int kExitSuccess = 0;
+inline constexpr int kExitFailure = 1;
+inline constexpr int kExitUsage = 2;
+inline constexpr int kExitPartial = 3;
+
+// Where a command declares its arguments. A `name` is "--flag", or "-f,--flag", or a bare word for
+// a positional argument. A variable's value beforehand is the default. This keeps CLI11, which
+// takes seconds to compile, in one source file.
+class Arguments {
+ public:
+  virtual ~Arguments() = default;
+
+  // Also as --noflag and --flag=false.
+  virtual void Add(const std::string& name, bool& value, const std::string& help) = 0;
+  virtual void Add(const std::string& name, std::string& value, const std::string& help) = 0;
+  // A flag that may be repeated, or all the positional arguments that are left.
+  virtual void Add(const std::string& name, std::vector<std::string>& values,
+                   const std::string& help) = 0;
+  virtual void Add(const std::string& name, int64_t& value, int64_t min, int64_t max,
+                   const std::string& help) = 0;
+  // With a unit, as in 1.5ms.
+  virtual void Add(const std::string& name, std::optional<Picos>& value,
+                   const std::string& help) = 0;
+  // `parse` gives the reason if it refuses the text.
+  virtual void AddParsed(const std::string& name, const std::string& type_name,
+                         std::function<absl::Status(const std::string&)> parse,
+                         const std::string& help) = 0;
+  // Of the argument that was added last.
+  virtual void Require() = 0;
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  virtual void Declare(Arguments& arguments) = 0;
+  // Gives the exit status. An error is printed, and means kExitFailure.
+  virtual absl::StatusOr<int> Execute() = 0;
+};
+
+struct CommandEntry {
+  std::string name;
+  std::string summary;
+  std::unique_ptr<Command> (*make)();
+};
+
+// In the order of --help.
+std::vector<CommandEntry> AllCommands();
+
+// Prints `message`, and gives kExitUsage.
+int UsageError(absl::string_view message);
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_CLI_COMMAND_H_

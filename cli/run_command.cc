@@ -1,0 +1,73 @@
+#include "cli/run_command.h"
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "cli/findings.h"
+#include "index/storage/path.h"
+#include "index/storage/scratch_file.h"
+#include "ingest/index_location.h"
+#include "query/catalog/open_run.h"
+#include "query/engine/overview.h"
+
+namespace tracezoom {
+
+void RunCommand::Declare(Arguments& arguments) {
+  arguments.Add("PATH", path_, "A trace, a folder of them, a logdir, or - for standard input");
+  arguments.Require();
+  DeclareMore(arguments);
+  arguments.Add("--run", run_name_, "Which of a logdir's runs; by default the newest");
+  arguments.Add("--host", scope_.hosts, "Only this host; may be repeated");
+  arguments.Add("--track", scope_.tracks,
+                "Only this track: its id, its name, or a part of PROCESS/NAME; may be repeated");
+  arguments.Add("--json", json_, "Print JSON");
+  arguments.Add("--strict", strict_, "Fail if the input needed any repair");
+  index_flags_.Declare(arguments);
+}
+
+void RunCommand::DeclareWindow(Arguments& arguments) {
+  arguments.Add("--start", scope_.start, "From the run's origin, as in 1.5ms");
+  arguments.Add("--end", scope_.end, "Likewise; the window ends just before it");
+}
+
+absl::StatusOr<int> RunCommand::Execute() {
+  IndexOptions indexing = index_flags_.options();
+  if (!IsStream(path_) || !indexing.index_dir.empty()) return AskWith(indexing);
+
+  // Nothing could find the index of a stream again.
+  indexing.index_dir = JoinPath(DefaultScratchFolder(), "tracezoom-XXXXXX");
+  if (mkdtemp(indexing.index_dir.data()) == nullptr)
+    return ErrnoError("create", indexing.index_dir);
+  absl::StatusOr<int> status = AskWith(indexing);
+  std::error_code ignored;
+  std::filesystem::remove_all(indexing.index_dir, ignored);
+  return status;
+}
+
+absl::StatusOr<int> RunCommand::AskWith(const IndexOptions& indexing) {
+  TZ_ASSIGN_OR_RETURN(std::vector<RunSource> runs, RunFinder(indexing).Find(path_));
+  TZ_ASSIGN_OR_RETURN(const RunSource source, ChooseRun(std::move(runs), path_, run_name_));
+  std::shared_ptr<const Run> run;
+  {
+    RunProgress progress;
+    const ProgressBar bar("Indexing " + source.name, [&] { return progress.fraction(); });
+    TZ_ASSIGN_OR_RETURN(run, OpenRun(source, {.indexing = indexing}, progress));
+  }
+
+  TZ_ASSIGN_OR_RETURN(const api::RunInfo info, DescribeRun(*run));
+  int exit_status = kExitSuccess;
+  for (const api::Finding& warning : info.warnings()) {
+    PrintWarning(DescribeFinding(warning, warning.file()));
+    if (warning.kind() == kUnreadableFile) exit_status = kExitPartial;
+  }
+  if (strict_ && info.warnings_size() > 0) {
+    return absl::DataLossError(absl::StrCat(path_, " has warnings, which --strict does not allow"));
+  }
+
+  const absl::Status status = Ask(*run);
+  if (absl::IsInvalidArgument(status)) return UsageError(status.message());
+  TZ_RETURN_IF_ERROR(status);
+  return exit_status;
+}
+
+}  // namespace tracezoom

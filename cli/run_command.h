@@ -1,0 +1,51 @@
+#ifndef TRACEZOOM_CLI_RUN_COMMAND_H_
+#define TRACEZOOM_CLI_RUN_COMMAND_H_
+
+#include <string>
+
+#include "cli/command.h"
+#include "cli/index_flags.h"
+#include "cli/terminal.h"
+#include "query/engine/api_json.h"
+#include "query/engine/scope.h"
+
+namespace tracezoom {
+
+// A command that asks about one run. It takes the path and the flags that all such share, indexes
+// what it needs, and prints the run's warnings.
+class RunCommand : public Command {
+ public:
+  void Declare(Arguments& arguments) final;
+  absl::StatusOr<int> Execute() final;
+
+ protected:
+  // Comes after the path.
+  virtual void DeclareMore(Arguments& /*arguments*/) {}
+  // kInvalidArgument is a fault of usage.
+  virtual absl::Status Ask(const Run& run) = 0;
+
+  // --start and --end, for a command that has a window.
+  void DeclareWindow(Arguments& arguments);
+  const Scope& scope() const { return scope_; }
+
+  // Prints `answer` as JSON if that was asked for, and otherwise through `print`.
+  template <typename Message>
+  absl::Status Show(const absl::StatusOr<Message>& answer, const auto& print) const {
+    if (answer.ok()) json_ ? Print(ApiJson(*answer)) : print(*answer);
+    return answer.status();
+  }
+
+ private:
+  absl::StatusOr<int> AskWith(const IndexOptions& indexing);
+
+  std::string path_;
+  std::string run_name_;
+  Scope scope_;
+  IndexFlags index_flags_;
+  bool json_ = false;
+  bool strict_ = false;
+};
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_CLI_RUN_COMMAND_H_

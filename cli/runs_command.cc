@@ -1,0 +1,55 @@
+#include "absl/time/time.h"
+#include "cli/index_flags.h"
+#include "cli/terminal.h"
+#include "query/catalog/open_run.h"
+#include "query/catalog/run_entry.h"
+#include "query/engine/api_json.h"
+
+namespace tracezoom {
+namespace {
+
+void PrintRuns(const api::Runs& runs) {
+  TextTable table({"RUN", "RECORDED", ">HOSTS", ">SIZE", "INDEXED", ">SLICES", ">DURATION"});
+  for (const api::RunEntry& run : runs.runs()) {
+    const bool is_indexed = run.has_slices();
+    table.AddRow({run.name(),
+                  absl::FormatTime("%Y-%m-%d %H:%M", absl::FromUnixMillis(run.time_unix_ms()),
+                                   absl::LocalTimeZone()),
+                  WithCommas(run.host_count()), ReadableBytes(run.source_bytes()),
+                  is_indexed ? "yes" : "no", is_indexed ? WithCommas(run.slices()) : "",
+                  is_indexed ? ReadableTime(run.duration_ps()) : ""});
+  }
+  Print(table.ToString());
+}
+
+class RunsCommand : public Command {
+  void Declare(Arguments& arguments) override {
+    arguments.Add("PATH,--logdir", path_, "A logdir, or any folder");
+    arguments.Require();
+    arguments.Add("--json", json_, "Print JSON");
+    index_flags_.Declare(arguments);
+  }
+
+  absl::StatusOr<int> Execute() override {
+    const OpenOptions opening{.indexing = index_flags_.options()};
+    TZ_ASSIGN_OR_RETURN(const auto sources, RunFinder(opening.indexing).Find(path_));
+    if (sources.empty()) return absl::NotFoundError(NoProfileMessage(path_));
+    api::Runs runs;
+    for (const RunSource& source : sources) {
+      api::RunEntry& entry = *runs.add_runs() = DescribeSource(source);
+      if (const auto run = OpenRunIfIndexed(source, opening)) DescribeContents(*run, entry);
+    }
+    json_ ? Print(ApiJson(runs)) : PrintRuns(runs);
+    return kExitSuccess;
+  }
+
+  std::string path_;
+  bool json_ = false;
+  IndexFlags index_flags_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeRunsCommand() { return std::make_unique<RunsCommand>(); }
+
+}  // namespace tracezoom

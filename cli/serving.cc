@@ -1,0 +1,76 @@
+#include "cli/serving.h"
+
+#include <csignal>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "cli/terminal.h"
+#include "query/http/api_routes.h"
+#include "query/http/http_server.h"
+
+namespace tracezoom {
+namespace {
+
+constexpr int kDefaultPort = 8791;
+constexpr int kPortsTried = 20;
+
+// Without a `port`, takes the first free one from the default up.
+absl::StatusOr<std::unique_ptr<HttpServer>> Listen(const std::string& host, int port,
+                                                   const HttpServer::Handler& handler) {
+  if (port >= 0) return HttpServer::Start(host, port, handler);
+  for (port = kDefaultPort; port < kDefaultPort + kPortsTried; ++port) {
+    auto server = HttpServer::Start(host, port, handler);
+    if (!absl::IsAlreadyExists(server.status())) return server;
+  }
+  return HttpServer::Start(host, 0, handler);
+}
+
+std::string Address(const std::string& host, int port, absl::string_view prefix) {
+  prefix = absl::StripSuffix(absl::StripPrefix(prefix, "/"), "/");
+  return absl::StrCat("http://", absl::StrContains(host, ':') ? "[" + host + "]" : host, ":", port,
+                      "/", prefix, prefix.empty() ? "" : "/");
+}
+
+}  // namespace
+
+void Serving::Declare(Arguments& arguments) {
+  arguments.Add("--host", host_, "The address to listen on");
+  arguments.Add("--port", port_, 0, 65535,
+                absl::StrCat("0 for any that is free; by default the first from ", kDefaultPort));
+  arguments.Add("--path_prefix", gateway_.path_prefix, "Answer under this path too, for a proxy");
+  arguments.Add("--cors_origin", gateway_.cors_origins,
+                "A site whose pages may read answers, or * for any; may be repeated");
+  index_flags_.Declare(arguments);
+}
+
+absl::Status Serving::Serve(const std::vector<std::string>& paths) const {
+  // Threads inherit the mask, so only the wait below sees these.
+  sigset_t stop_signals;
+  sigemptyset(&stop_signals);
+  sigaddset(&stop_signals, SIGINT);
+  sigaddset(&stop_signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
+
+  Catalog catalog({.paths = paths, .opening = {.indexing = index_options()}});
+  Router router;
+  AddApiRoutes(catalog, router);
+  TZ_ASSIGN_OR_RETURN(const auto server,
+                      Listen(host_, static_cast<int>(port_), [&](HttpRequest request) {
+                        return PassThroughGateway(std::move(request), gateway_, router);
+                      }));
+
+  const api::Runs runs = catalog.List();
+  if (runs.has_message()) PrintWarning(runs.message());
+  Print(absl::StrCat("Serving ", Counted(runs.runs_size(), "run"), " at ",
+                     Address(host_, server->port(), gateway_.path_prefix), "\n"));
+  TZ_RETURN_IF_ERROR(FlushOutput());
+
+  int signal = 0;
+  sigwait(&stop_signals, &signal);
+  pthread_sigmask(SIG_UNBLOCK, &stop_signals, nullptr);  // A second one ends the process at once.
+  catalog.Stop();
+  return absl::OkStatus();
+}
+
+}  // namespace tracezoom

@@ -1,0 +1,30 @@
+#ifndef TRACEZOOM_CLI_SERVING_H_
+#define TRACEZOOM_CLI_SERVING_H_
+
+#include <string>
+#include <vector>
+
+#include "cli/index_flags.h"
+#include "query/http/gateway.h"
+
+namespace tracezoom {
+
+// The server, with the flags that `serve` and `demo` share.
+class Serving {
+ public:
+  void Declare(Arguments& arguments);
+  IndexOptions index_options() const { return index_flags_.options(); }
+
+  // Serves until SIGINT or SIGTERM. Call it before any thread has been started.
+  absl::Status Serve(const std::vector<std::string>& paths) const;
+
+ private:
+  std::string host_ = "127.0.0.1";
+  int64_t port_ = -1;
+  GatewayOptions gateway_;
+  IndexFlags index_flags_;
+};
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_CLI_SERVING_H_

@@ -1,0 +1,66 @@
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "cli/run_command.h"
+#include "query/engine/slice_details.h"
+
+namespace tracezoom {
+namespace {
+
+// Prints nothing for none.
+void PrintSlices(const std::string& title, const std::vector<api::Slice>& slices) {
+  TextTable table({">ID", ">START", ">DURATION", "TRACK", "NAME"});
+  for (const api::Slice& slice : slices) {
+    table.AddRow({absl::StrCat(slice.id()), DecimalTime(slice.start_ps(), kMicrosecond) + " us",
+                  ReadableTime(slice.dur_ps()), slice.track_name(), slice.name()});
+  }
+  if (!table.empty()) Print("\n" + title + "\n" + table.ToString("  "));
+}
+
+void PrintDetails(const api::SliceDetails& details) {
+  const api::Slice& slice = details.slice();
+  TextTable facts({"", ""});
+  facts.AddRow({"name", slice.name()});
+  if (!slice.category().empty()) facts.AddRow({"category", slice.category()});
+  facts.AddRow(
+      {"track", absl::StrCat(slice.host(), " / ", slice.process(), " / ", slice.track_name(), " (",
+                             slice.track(), "), row ", slice.row())});
+  facts.AddRow({"start", DecimalTime(slice.start_ps(), kMicrosecond) + " us"});
+  facts.AddRow({"duration", ReadableTime(slice.dur_ps())});
+  facts.AddRow({"self time", ReadableTime(slice.self_ps())});
+  Print(facts.ToString());
+
+  TextTable args({"", ""});
+  for (const api::Arg& arg : details.args()) args.AddRow({arg.key(), ArgText(ValueOf(arg))});
+  if (!args.empty()) Print("\nArguments\n" + args.ToString("  "));
+  PrintSlices("Ancestors", {details.ancestors().begin(), details.ancestors().end()});
+  PrintSlices("Flows in: " + WithCommas(details.flows_in_count()),
+              {details.flows_in().begin(), details.flows_in().end()});
+  PrintSlices("Flows out: " + WithCommas(details.flows_out_count()),
+              {details.flows_out().begin(), details.flows_out().end()});
+  std::vector<api::Slice> chain;
+  for (const api::Cause& cause : details.launch_chain()) chain.push_back(cause.slice());
+  PrintSlices("Launch chain, nearest first", chain);
+}
+
+class SliceCommand : public RunCommand {
+  void DeclareMore(Arguments& arguments) override {
+    const auto parse = [this](const std::string& text) {
+      if (absl::SimpleAtoi(text, &id_)) return absl::OkStatus();
+      return absl::InvalidArgumentError(absl::StrCat("\"", text, "\" is no slice's id"));
+    };
+    arguments.AddParsed("ID,--id", "N", parse, "The slice's id, as query and search give it");
+    arguments.Require();
+  }
+
+  absl::Status Ask(const Run& run) override {
+    return Show(QuerySlice(run, static_cast<SliceId>(id_)), PrintDetails);
+  }
+
+  uint64_t id_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeSliceCommand() { return std::make_unique<SliceCommand>(); }
+
+}  // namespace tracezoom

@@ -1,0 +1,273 @@
+#include "query/catalog/catalog.h"
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "index/base/text.h"
+#include "index/format/manifest.h"
+#include "query/catalog/run_entry.h"
+
+namespace tracezoom {
+
+// A run whose files change gets a new entry.
+struct Catalog::Entry {
+  enum State { kWaiting, kIndexing, kReady, kFailed };
+
+  explicit Entry(RunSource found) : source(std::move(found)) {}
+
+  const RunSource source;
+  const Fingerprint signature = source.Signature();
+  RunProgress progress;
+  std::mutex opening;  // So that requests that come together open it once.
+
+  // Under the catalog's mutex.
+  State state = kWaiting;
+  bool was_tried = false;  // OpenRunIfIndexed() has failed.
+  uint64_t last_use = 0;
+  Clock::time_point failed_at;
+  absl::Status failure;
+  std::shared_ptr<const Run> run;  // May be closed while the state is kReady.
+  api::RunEntry listing = DescribeSource(source);
+  std::string damaged_index;  // Its folder.
+};
+
+namespace {
+
+// A fault of the disk or the network may pass.
+constexpr std::chrono::seconds kRetryAfter(30);
+
+}  // namespace
+
+Catalog::Catalog(Options options)
+    : options_(std::move(options)),
+      finders_(options_.paths.size(), RunFinder(options_.opening.indexing)) {
+  Scan();
+  scanner_ = std::jthread([this] { ScanUntilStopped(); });
+  indexer_ = std::jthread([this] { IndexUntilStopped(); });
+}
+
+Catalog::~Catalog() { Stop(); }
+
+void Catalog::Stop() {
+  const std::lock_guard lock(mutex_);
+  stopped_ = true;
+  for (const auto& entry : entries_) entry->progress.Cancel();
+  changed_.notify_all();
+}
+
+api::Runs Catalog::List() {
+  ScanIfOlderThan(std::chrono::milliseconds(100));
+  const std::lock_guard lock(mutex_);
+  api::Runs runs;
+  runs.set_revision(revision_);
+  for (const auto& entry : entries_) {
+    api::RunEntry& listed = *runs.add_runs() = entry->listing;
+    if (entry->state == Entry::kIndexing) listed.set_progress(entry->progress.fraction());
+  }
+  if (!scan_error_.empty()) {
+    runs.set_message(ToValidUtf8(scan_error_));
+  } else if (entries_.empty()) {
+    runs.set_message(ToValidUtf8(NoProfileMessage(absl::StrJoin(options_.paths, ", "))));
+  }
+  return runs;
+}
+
+absl::StatusOr<Catalog::Lookup> Catalog::Find(const std::string& name) {
+  std::unique_lock lock(mutex_);
+  std::shared_ptr<Entry> entry = EntryNamed(name);
+  if (!entry) {
+    lock.unlock();
+    const api::Runs runs = List();
+    lock.lock();
+    if (entry = EntryNamed(name); !entry) {
+      return absl::NotFoundError(absl::StrCat(
+          name.empty() ? "there is no run" : absl::StrCat("there is no run \"", name, "\""),
+          runs.has_message() ? ": " : "", runs.message()));
+    }
+  }
+  entry->last_use = ++uses_;
+
+  // A run that needs no indexing does not wait behind one that does.
+  const auto may_be_indexed = [&] { return !entry->run && !entry->was_tried; };
+  if (may_be_indexed()) {
+    lock.unlock();
+    const std::lock_guard opening(entry->opening);
+    lock.lock();
+    if (may_be_indexed()) {
+      lock.unlock();
+      const std::shared_ptr<const Run> run = OpenRunIfIndexed(entry->source, options_.opening);
+      lock.lock();
+      if (run && !entry->run) Settle(*entry, run);
+      entry->was_tried = !entry->run;
+    }
+  }
+  if (entry->run) return Lookup{entry->run};
+  if (entry->state == Entry::kFailed && Clock::now() - entry->failed_at < kRetryAfter) {
+    return absl::FailedPreconditionError(entry->failure.message());
+  }
+  if (entry->state != Entry::kIndexing) entry->state = Entry::kWaiting;
+  changed_.notify_all();
+  Lookup lookup;
+  lookup.indexing.set_run(entry->source.name);
+  lookup.indexing.set_state(entry->state == Entry::kIndexing ? "indexing" : "waiting");
+  lookup.indexing.set_progress(std::min(entry->progress.fraction(), 1.0));
+  return lookup;
+}
+
+absl::StatusOr<std::shared_ptr<const Run>> Catalog::Await(const std::string& name) {
+  while (true) {
+    std::unique_lock lock(mutex_);
+    const uint64_t known = revision_;
+    if (stopped_) return absl::UnavailableError("the server is stopping");
+    lock.unlock();
+    TZ_ASSIGN_OR_RETURN(Lookup lookup, Find(name));
+    if (lookup.run) return std::move(lookup.run);
+    AwaitChange(known, std::chrono::seconds(1));
+  }
+}
+
+void Catalog::AwaitChange(uint64_t known, std::chrono::milliseconds timeout) {
+  std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, timeout, [&] { return stopped_ || revision_ != known; });
+}
+
+void Catalog::ReportDamage(const Run& run, const absl::Status& damage) {
+  const Index* damaged = nullptr;
+  for (const Host& host : run.hosts()) {
+    for (const Piece& piece : host.pieces) {
+      if (absl::StartsWith(damage.message(), piece.index->folder())) damaged = piece.index.get();
+    }
+  }
+  if (damaged == nullptr) return;
+  // If the index has been replaced since it was opened, the new one deserves a try.
+  const absl::StatusOr<stored::Manifest> now = ReadManifest(damaged->folder());
+  const bool is_same =
+      now.ok() && now->SerializeAsString() == damaged->manifest().SerializeAsString();
+
+  const std::lock_guard lock(mutex_);
+  const std::shared_ptr<Entry> entry = EntryNamed(run.name());
+  if (!entry || entry->run.get() != &run) return;
+  entry->run = nullptr;
+  entry->state = Entry::kWaiting;
+  entry->was_tried = is_same;
+  if (is_same) entry->damaged_index = damaged->folder();
+  changed_.notify_all();
+}
+
+void Catalog::Scan() { ScanIfOlderThan({}); }
+
+void Catalog::ScanIfOlderThan(Clock::duration age) {
+  const std::lock_guard scan_lock(scan_mutex_);
+  const Clock::time_point start = Clock::now();
+  if (age != Clock::duration() && start - scanned_at_ < std::max(age, 4 * scan_took_)) return;
+  std::vector<RunSource> found;
+  std::string error;
+  for (size_t i = 0; i < finders_.size(); ++i) {
+    absl::StatusOr<std::vector<RunSource>> runs = finders_[i].Find(options_.paths[i]);
+    if (runs.ok()) std::ranges::move(*runs, std::back_inserter(found));
+    if (!runs.ok()) error = std::string(runs.status().message());
+  }
+  std::ranges::stable_sort(found, std::greater(), &RunSource::time_unix_ns);
+  scanned_at_ = Clock::now();
+  scan_took_ = scanned_at_ - start;
+
+  const std::lock_guard lock(mutex_);
+  scan_error_ = error;
+  if (!error.empty() && !entries_.empty()) return;  // A passing fault takes no run away.
+  absl::flat_hash_map<std::string, std::shared_ptr<Entry>> known;
+  for (const auto& entry : entries_) known[entry->source.name] = entry;
+  absl::flat_hash_map<std::string, int> namesakes;
+  std::vector<std::shared_ptr<Entry>> entries;
+  for (RunSource& source : found) {
+    if (const int number = ++namesakes[source.name]; number > 1) {
+      absl::StrAppend(&source.name, " (", number, ")");
+    }
+    const auto old = known.find(source.name);
+    if (old != known.end() && old->second->signature == source.Signature()) {
+      entries.push_back(std::move(known.extract(old).mapped()));
+    } else {
+      entries.push_back(std::make_shared<Entry>(std::move(source)));
+    }
+  }
+  for (const auto& [name, outdated] : known) outdated->progress.Cancel();
+  if (entries == entries_) return;
+  entries_ = std::move(entries);
+  ++revision_;
+  changed_.notify_all();
+}
+
+void Catalog::ScanUntilStopped() {
+  while (true) {
+    std::unique_lock lock(mutex_);
+    if (changed_.wait_for(lock, options_.scan_interval, [&] { return stopped_; })) return;
+    lock.unlock();
+    std::unique_lock scan_lock(scan_mutex_);
+    const Clock::duration age =
+        std::max<Clock::duration>(options_.scan_interval / 2, 10 * scan_took_);
+    scan_lock.unlock();
+    ScanIfOlderThan(age);
+  }
+}
+
+void Catalog::IndexUntilStopped() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    std::shared_ptr<Entry> entry;
+    changed_.wait(lock, [&] { return stopped_ || (entry = NextToIndex()); });
+    if (stopped_) return;
+    entry->state = Entry::kIndexing;
+    entry->listing.set_state("indexing");
+    OpenOptions opening = options_.opening;
+    opening.indexing.damaged_index = std::exchange(entry->damaged_index, "");
+    lock.unlock();
+    const auto opened = OpenRun(entry->source, opening, entry->progress);
+    lock.lock();
+    if (!entry->run) Settle(*entry, opened);
+  }
+}
+
+std::shared_ptr<Catalog::Entry> Catalog::EntryNamed(const std::string& name) const {
+  const auto entry = std::ranges::find_if(
+      entries_, [&](const auto& e) { return name.empty() || e->source.name == name; });
+  return entry == entries_.end() ? nullptr : *entry;
+}
+
+std::shared_ptr<Catalog::Entry> Catalog::NextToIndex() const {
+  std::shared_ptr<Entry> next;
+  for (const auto& entry : entries_) {
+    if (entry->state != Entry::kWaiting) continue;
+    if (!next || entry->last_use > next->last_use) next = entry;
+  }
+  return next;
+}
+
+void Catalog::Settle(Entry& entry, const absl::StatusOr<std::shared_ptr<const Run>>& opened) {
+  entry.was_tried = !opened.ok();
+  entry.listing = DescribeSource(entry.source);
+  if (opened.ok()) {
+    entry.state = Entry::kReady;
+    entry.run = *opened;
+    DescribeContents(*entry.run, entry.listing);
+  } else {
+    entry.state = Entry::kFailed;
+    entry.failed_at = Clock::now();
+    entry.failure = opened.status();
+    entry.listing.set_state("failed");
+    entry.listing.set_error(ToValidUtf8(opened.status().message()));
+  }
+
+  std::vector<Entry*> open;
+  for (const auto& other : entries_) {
+    if (other->run && other.get() != &entry) open.push_back(other.get());
+  }
+  if (!open.empty() && open.size() >= options_.max_open_runs) {
+    (*std::ranges::min_element(open, {}, &Entry::last_use))->run = nullptr;
+  }
+  ++revision_;
+  changed_.notify_all();
+}
+
+}  // namespace tracezoom

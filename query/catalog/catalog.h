@@ -1,0 +1,91 @@
+#ifndef TRACEZOOM_QUERY_CATALOG_CATALOG_H_
+#define TRACEZOOM_QUERY_CATALOG_CATALOG_H_
+
+#include <chrono>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "proto/api.pb.h"
+#include "query/catalog/open_run.h"
+
+namespace tracezoom {
+
+// The runs that a server offers. It watches its paths for new and changed profiles, and indexes
+// them in the background: those that somebody waits for first, then the newest. Thread-safe.
+class Catalog {
+ public:
+  struct Options {
+    std::vector<std::string> paths;
+    OpenOptions opening;
+    // The pause between scans, or ten times what a scan takes if that is more.
+    std::chrono::milliseconds scan_interval{1000};
+    // Runs beyond so many are closed, least recently used first, and opened again on demand.
+    size_t max_open_runs = 16;
+  };
+
+  // Either the run, or how far it has been indexed.
+  struct Lookup {
+    std::shared_ptr<const Run> run;
+    api::Indexing indexing;
+  };
+
+  explicit Catalog(Options options);
+  ~Catalog();
+
+  // Scans first, unless that has just been done.
+  api::Runs List();
+
+  // An empty name means the newest run. NotFound if there is no such run; the cause, as
+  // kFailedPrecondition, if it could not be indexed.
+  absl::StatusOr<Lookup> Find(const std::string& name);
+  // The same, but waits for the run to be indexed.
+  absl::StatusOr<std::shared_ptr<const Run>> Await(const std::string& name);
+
+  // Waits until List() would give another revision than `known`, or for `timeout`.
+  void AwaitChange(uint64_t known, std::chrono::milliseconds timeout);
+  // Looks for new files now.
+  void Scan();
+  // Says that a query of `run` met a damaged or missing block. The run is opened again, and what is
+  // still damaged then is indexed again.
+  void ReportDamage(const Run& run, const absl::Status& damage);
+  // Ends all waiting and indexing.
+  void Stop();
+
+ private:
+  struct Entry;
+  using Clock = std::chrono::steady_clock;
+
+  void ScanIfOlderThan(Clock::duration age);
+  void ScanUntilStopped();
+  void IndexUntilStopped();
+  // These need `mutex_`.
+  std::shared_ptr<Entry> EntryNamed(const std::string& name) const;
+  std::shared_ptr<Entry> NextToIndex() const;
+  void Settle(Entry& entry, const absl::StatusOr<std::shared_ptr<const Run>>& opened);
+
+  const Options options_;
+
+  std::mutex scan_mutex_;           // Before `mutex_`.
+  std::vector<RunFinder> finders_;  // By path.
+  Clock::time_point scanned_at_;
+  Clock::duration scan_took_{};
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<std::shared_ptr<Entry>> entries_;  // The newest first.
+  std::string scan_error_;
+  uint64_t revision_ = 0;
+  uint64_t uses_ = 0;
+  bool stopped_ = false;
+
+  std::jthread scanner_;
+  std::jthread indexer_;
+};
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_QUERY_CATALOG_CATALOG_H_

@@ -1,0 +1,51 @@
+// From a run's files to a Run.
+
+#ifndef TRACEZOOM_QUERY_CATALOG_OPEN_RUN_H_
+#define TRACEZOOM_QUERY_CATALOG_OPEN_RUN_H_
+
+#include <memory>
+#include <mutex>
+
+#include "ingest/discovery.h"
+#include "ingest/indexer.h"
+#include "query/engine/run.h"
+
+namespace tracezoom {
+
+// The kind of the warning about a file that could not be indexed, in a run whose others could.
+inline constexpr absl::string_view kUnreadableFile = "unreadable_file";
+
+struct OpenOptions {
+  IndexOptions indexing;
+  std::shared_ptr<ReadCaches> caches = std::make_shared<ReadCaches>();
+};
+
+// How far the indexing of a run's files has come, and a way to stop it. Thread-safe.
+class RunProgress {
+ public:
+  double fraction() const;
+  void Cancel();
+
+  // Begins a file, which is `share` of the work.
+  std::shared_ptr<Progress> NextFile(double share);
+
+ private:
+  mutable std::mutex mutex_;
+  std::shared_ptr<Progress> file_;
+  double done_ = 0;
+  double file_share_ = 0;
+  bool cancelled_ = false;
+};
+
+// Indexes what needs it, and opens the run. A file that cannot be indexed becomes a warning, unless
+// no file can.
+absl::StatusOr<std::shared_ptr<const Run>> OpenRun(const RunSource& source,
+                                                   const OpenOptions& options,
+                                                   RunProgress& progress);
+
+// Null unless every file has a current index.
+std::shared_ptr<const Run> OpenRunIfIndexed(const RunSource& source, const OpenOptions& options);
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_QUERY_CATALOG_OPEN_RUN_H_

@@ -1,0 +1,36 @@
+#include "query/catalog/run_entry.h"
+
+#include "index/base/text.h"
+#include "query/engine/overview.h"
+
+namespace tracezoom {
+
+api::RunEntry DescribeSource(const RunSource& source) {
+  api::RunEntry entry;
+  entry.set_name(source.name);
+  entry.set_path(ToValidUtf8(source.path));
+  entry.set_state("waiting");
+  entry.set_host_count(source.hosts.size());
+  entry.set_time_unix_ms(source.time_unix_ns / 1'000'000);
+  entry.set_is_live(source.is_live);
+  entry.set_is_recording(source.is_recording);
+  for (const HostSource& host : source.hosts) {
+    for (const PieceSource& piece : host.pieces) {
+      entry.set_source_bytes(entry.source_bytes() + piece.size);
+    }
+  }
+  return entry;
+}
+
+void DescribeContents(const Run& run, api::RunEntry& entry) {
+  const api::RunInfo info = DescribeRun(run).value_or(api::RunInfo());
+  entry.set_state("ready");
+  entry.set_progress(1);
+  entry.set_host_count(run.hosts().size());
+  entry.set_slices(info.slices());
+  entry.set_duration_ps(run.end() - run.start());
+  *entry.mutable_warnings() = info.warnings();
+  entry.set_version(run.version());
+}
+
+}  // namespace tracezoom

@@ -1,0 +1,28 @@
+#ifndef TRACEZOOM_QUERY_ENGINE_EXPORT_H_
+#define TRACEZOOM_QUERY_ENGINE_EXPORT_H_
+
+#include "query/engine/json_writer.h"
+#include "query/engine/scope.h"
+
+namespace tracezoom {
+
+// Part of a run, as Trace Event JSON. Indexing the result gives the same slices, counters and
+// flows. Slices that reach into the window are whole, and an arrow is there if both its slices are.
+class TraceExport {
+ public:
+  // Finds any fault in the request, before a byte is written. Derived tracks are left out unless
+  // `with_derived` is set or the scope names tracks.
+  static absl::StatusOr<TraceExport> Plan(const Run& run, const Scope& scope, bool with_derived);
+
+  // Takes constant memory. The run must still be there.
+  absl::Status Write(const Output& output) const;
+
+ private:
+  const Run* run_ = nullptr;
+  Window window_;
+  std::vector<const Track*> tracks_;
+};
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_QUERY_ENGINE_EXPORT_H_

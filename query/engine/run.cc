@@ -1,0 +1,170 @@
+#include "query/engine/run.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "index/base/fingerprint.h"
+#include "index/base/text.h"
+#include "index/model/limits.h"
+
+// A track's id is its host's number, and below that its place in the host. A slice's id is its
+// piece's slot, and below that its ordinal; slots count through the hosts, and then the pieces. So
+// ids need no table, and neither kind changes when a live run grows.
+
+namespace tracezoom {
+namespace {
+
+constexpr Finding kUnalignedHost{
+    Finding::kWarning, "unaligned_host",
+    "A host's clock is more than 50 days from the others', so it is shown from the run's start."};
+
+const Index& FirstIndex(const Host& host) { return *host.pieces.front().index; }
+
+bool HasEvents(const Host& host) {
+  return std::ranges::any_of(host.pieces,
+                             [](const Piece& p) { return p.index->manifest().tracks_size() > 0; });
+}
+
+bool ListedBefore(const Host& a, const Host& b) {
+  const auto rank = [](const Host& host) {
+    const stored::Manifest& manifest = FirstIndex(host).manifest();
+    return std::pair(!manifest.has_rank(), manifest.rank());
+  };
+  return rank(a) != rank(b) ? rank(a) < rank(b) : NaturalLess(a.name, b.name);
+}
+
+void AddPart(const TrackPart& part, Track& track) {
+  const stored::Track& stored = *part.stored;
+  track.parts.push_back(part);
+  track.process = &part.piece->index->manifest().processes(static_cast<int>(stored.process()));
+  track.kind = std::max(track.kind, static_cast<TrackKind>(stored.kind()));
+  track.rows = std::max<uint32_t>(track.rows, stored.row_sizes_size());
+  track.events += std::reduce(stored.row_sizes().begin(), stored.row_sizes().end());
+  track.start = std::min(track.start, track.host->ToRunTime(stored.start_ps()));
+  track.end = std::max(track.end, track.host->ToRunTime(stored.end_ps()));
+}
+
+// Makes one track of the parts that have the same keys.
+void MergeTracks(Host& host) {
+  absl::flat_hash_map<std::pair<absl::string_view, absl::string_view>, size_t> places;
+  for (const Piece& piece : host.pieces) {
+    const stored::Manifest& manifest = piece.index->manifest();
+    for (const stored::Track& stored : manifest.tracks()) {
+      size_t place = host.tracks.size();
+      if (host.pieces.size() > 1) {
+        const std::string& process = manifest.processes(static_cast<int>(stored.process())).key();
+        place = places.try_emplace({process, stored.key()}, place).first->second;
+      }
+      if (place == host.tracks.size()) {
+        host.tracks.push_back(
+            {.id = static_cast<TrackId>((uint64_t{host.number} << kTrackBits) + place),
+             .host = &host});
+      }
+      AddPart({&piece, &stored}, host.tracks[place]);
+    }
+  }
+
+  absl::flat_hash_map<absl::string_view, size_t> process_order;
+  for (const Track& track : host.tracks) {
+    process_order.try_emplace(track.process->key(), process_order.size());
+    host.in_order.push_back(&track);
+    for (const TrackPart& part : track.parts) {
+      std::vector<const Track*>& tracks = host.pieces[part.piece - host.pieces.data()].tracks;
+      tracks.resize(std::max<size_t>(tracks.size(), part.stored->number() + 1));
+      tracks[part.stored->number()] = &track;
+    }
+  }
+  if (host.pieces.size() == 1) return;
+  std::ranges::stable_sort(host.in_order, {}, [&](const Track* track) {
+    return process_order.at(track->process->key());
+  });
+}
+
+}  // namespace
+
+std::string Track::process_name() const {
+  if (process->labels().empty()) return process->name();
+  return absl::StrCat(process->name(), " (", process->labels(), ")");
+}
+
+Run::Run(Parts parts) : parts_(std::move(parts)) {
+  std::ranges::sort(parts_.hosts, ListedBefore);
+  PlaceHosts();
+
+  std::string contents = absl::StrCat(name(), is_recording(), DecimalTime(origin(), 1));
+  std::optional<std::pair<Picos, Picos>> extent;
+  for (Host& host : parts_.hosts) {
+    host.number = &host - parts_.hosts.data();
+    absl::StrAppend(&contents, host.name, host.offset);
+    for (Piece& piece : host.pieces) {
+      piece.host = &host;
+      piece.first_id = (piece.number * hosts().size() + host.number) << kOrdinalBits;
+      // Every build gives its tables new names.
+      for (const auto& table : piece.index->manifest().tables()) contents += table.file();
+    }
+    MergeTracks(host);
+    if (host.tracks.empty()) continue;
+    host.start = std::ranges::min_element(host.tracks, {}, &Track::start)->start;
+    host.end = std::ranges::max_element(host.tracks, {}, &Track::end)->end;
+    if (!extent) extent = {host.start, host.end};
+    extent = {std::min(extent->first, host.start), std::max(extent->second, host.end)};
+  }
+  if (extent) std::tie(start_, end_) = *extent;
+  for (const auto& entry : diagnostics().entries()) absl::StrAppend(&contents, entry.message);
+  version_ = absl::StrCat(absl::Hex(Fingerprint::Of({contents}).low, absl::kZeroPad16));
+}
+
+void Run::PlaceHosts() {
+  std::vector<WidePicos> origins;
+  for (const Host& host : hosts()) {
+    if (HasEvents(host)) origins.push_back(FirstIndex(host).origin());
+  }
+  if (origins.empty()) origins.push_back(FirstIndex(hosts().front()).origin());
+  std::ranges::sort(origins);
+  const WidePicos earliest = origins[origins.size() / 2] - kMaxReach;
+  if (!parts_.origin) parts_.origin = *std::ranges::lower_bound(origins, earliest);
+
+  for (Host& host : parts_.hosts) {
+    if (!HasEvents(host)) continue;
+    const WidePicos offset = FirstIndex(host).origin() - origin();
+    if (offset >= -kDay && offset + host.pieces.back().index->manifest().end_ps() <= kMaxTimeline) {
+      host.offset = Narrow(offset);
+    } else {
+      parts_.diagnostics.Add(kUnalignedHost, std::nullopt);
+    }
+  }
+}
+
+absl::StatusOr<const Host*> Run::FindHost(absl::string_view host_name) const {
+  const auto host = std::ranges::find(hosts(), host_name, &Host::name);
+  if (host != hosts().end()) return &*host;
+  return absl::NotFoundError(absl::StrCat("the run ", name(), " has no host \"", host_name,
+                                          "\". Its first is \"", hosts().front().name, "\"."));
+}
+
+absl::StatusOr<const Track*> Run::FindTrack(TrackId id) const {
+  const uint64_t host = static_cast<uint64_t>(id) >> kTrackBits;
+  const uint64_t place = static_cast<uint64_t>(id) % kMaxTracks;
+  if (host < hosts().size() && place < hosts()[host].tracks.size()) {
+    return &hosts()[host].tracks[place];
+  }
+  return absl::NotFoundError(
+      absl::StrCat("the run ", name(), " has no track ", static_cast<uint64_t>(id)));
+}
+
+absl::StatusOr<RunSlice> Run::FindSlice(SliceId id) const {
+  const uint64_t slot = static_cast<uint64_t>(id) >> kOrdinalBits;
+  const auto ordinal = static_cast<Ordinal>(static_cast<uint64_t>(id) % kMaxSlices);
+  for (const Piece& piece : hosts()[slot % hosts().size()].pieces) {
+    if (piece.IdOf(ordinal) != id) continue;
+    const absl::StatusOr<PlacedSlice> placed = tracezoom::FindSlice(*piece.index, ordinal);
+    if (placed.ok()) return RunSlice{&piece, *placed};
+    if (!absl::IsNotFound(placed.status())) return placed.status();
+  }
+  return absl::NotFoundError(
+      absl::StrCat("the run ", name(), " has no slice with the id ", static_cast<uint64_t>(id)));
+}
+
+}  // namespace tracezoom

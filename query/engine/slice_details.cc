@@ -1,0 +1,141 @@
+#include "query/engine/slice_details.h"
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_set.h"
+
+namespace tracezoom {
+namespace {
+
+constexpr size_t kMaxListedFlows = 1000;
+// A flow may pass through every step of a run, and what lies that far back explains nothing.
+constexpr int kMaxChainFlows = 64;
+
+struct OtherEnds {
+  std::vector<RunSlice> slices;
+  uint64_t count = 0;
+};
+
+// Finds the first `limit` slices, and counts them all.
+absl::StatusOr<OtherEnds> FindOtherEnds(const RunSlice& from, Series direction, size_t limit) {
+  OtherEnds ends;
+  const Slice& slice = from.placed.slice;
+  if (!slice.may_have_links) return ends;
+  const Index& index = *from.piece->index;
+  Cursor<Link> links(index, direction);
+  links.Seek(static_cast<int64_t>(slice.ordinal));
+  for (; !links.done() && links.front().slice == slice.ordinal; links.Pop()) {
+    if (++ends.count > limit) continue;
+    const Link& link = links.front();
+    TZ_ASSIGN_OR_RETURN(const PlacedSlice other,
+                        FindSlice(index, link.other, link.other_track, link.other_start));
+    ends.slices.push_back({from.piece, other});
+  }
+  TZ_RETURN_IF_ERROR(links.status());
+  return ends;
+}
+
+struct ArgSetter {
+  void operator()(int64_t value) const { arg.set_int_value(value); }
+  void operator()(uint64_t value) const { arg.set_uint_value(value); }
+  void operator()(double value) const { arg.set_double_value(value); }
+  void operator()(absl::string_view value) const { arg.set_string_value(std::string(value)); }
+  void operator()(BytesValue value) const { arg.set_bytes_value(std::string(value.bytes)); }
+  void operator()(JsonValue value) const { arg.set_json_value(std::string(value.text)); }
+
+  api::Arg& arg;
+};
+
+absl::Status AddArgs(const RunSlice& slice, api::SliceDetails& details) {
+  ArgsReader reader(*slice.piece->index);
+  std::vector<Arg> args;
+  TZ_RETURN_IF_ERROR(reader.Read(slice.placed.slice, args));
+  for (const Arg& arg : args) {
+    api::Arg& listed = *details.add_args();
+    listed.set_key(std::string(arg.key));
+    std::visit(ArgSetter{listed}, arg.value);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status AddFlows(const RunSlice& slice, api::SliceDetails& details) {
+  TZ_ASSIGN_OR_RETURN(const OtherEnds in, FindOtherEnds(slice, Series::kFlowsIn, kMaxListedFlows));
+  TZ_ASSIGN_OR_RETURN(const OtherEnds out,
+                      FindOtherEnds(slice, Series::kFlowsOut, kMaxListedFlows));
+  details.set_flows_in_count(in.count);
+  details.set_flows_out_count(out.count);
+  for (const RunSlice& end : in.slices) {
+    TZ_RETURN_IF_ERROR(DescribeSlice(end, *details.add_flows_in()));
+  }
+  for (const RunSlice& end : out.slices) {
+    TZ_RETURN_IF_ERROR(DescribeSlice(end, *details.add_flows_out()));
+  }
+  TZ_ASSIGN_OR_RETURN(const std::vector<Cause> chain, FindLaunchChain(slice));
+  for (const Cause& cause : chain) {
+    api::Cause& listed = *details.add_launch_chain();
+    listed.set_via(cause.via_flow ? "flow" : "parent");
+    TZ_RETURN_IF_ERROR(DescribeSlice(cause.slice, *listed.mutable_slice()));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status DescribeSlice(const RunSlice& slice, api::Slice& described) {
+  const Slice& stored = slice.placed.slice;
+  const Track& track = slice.track();
+  LabelReader labels(*slice.piece->index);
+  TZ_ASSIGN_OR_RETURN(const LabelText text, labels.Read(stored.label));
+  described.set_id(static_cast<uint64_t>(slice.id()));
+  described.set_name(std::string(text.name));
+  described.set_category(std::string(text.category));
+  described.set_host(track.host->name);
+  described.set_process(track.process_name());
+  described.set_track(static_cast<uint64_t>(track.id));
+  described.set_track_name(track.name());
+  described.set_row(slice.placed.row);
+  described.set_start_ps(track.host->ToRunTime(stored.start));
+  described.set_dur_ps(stored.duration);
+  described.set_self_ps(stored.self);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<Cause>> FindLaunchChain(const RunSlice& slice) {
+  const Index& index = *slice.piece->index;
+  std::vector<Cause> chain;
+  absl::flat_hash_set<Ordinal> seen = {slice.placed.slice.ordinal};
+  TZ_ASSIGN_OR_RETURN(std::vector<PlacedSlice> ancestors, FindAncestors(index, slice.placed));
+  int flows = 0;
+  for (RunSlice at = slice;; at = chain.back().slice) {
+    TZ_ASSIGN_OR_RETURN(const OtherEnds sources, FindOtherEnds(at, Series::kFlowsIn, 1));
+    if (sources.count > 0 && flows < kMaxChainFlows &&
+        seen.insert(sources.slices[0].placed.slice.ordinal).second) {
+      ++flows;
+      chain.push_back({sources.slices[0], true});
+      TZ_ASSIGN_OR_RETURN(ancestors, FindAncestors(index, sources.slices[0].placed));
+      continue;
+    }
+    while (!ancestors.empty() && !seen.insert(ancestors.back().slice.ordinal).second) {
+      ancestors.pop_back();
+    }
+    if (ancestors.empty()) break;
+    chain.push_back({{slice.piece, ancestors.back()}, false});
+  }
+  if (flows == 0) chain.clear();
+  return chain;
+}
+
+absl::StatusOr<api::SliceDetails> QuerySlice(const Run& run, SliceId id) {
+  TZ_ASSIGN_OR_RETURN(const RunSlice slice, run.FindSlice(id));
+  api::SliceDetails details;
+  TZ_RETURN_IF_ERROR(DescribeSlice(slice, *details.mutable_slice()));
+  TZ_RETURN_IF_ERROR(AddArgs(slice, details));
+  TZ_ASSIGN_OR_RETURN(const auto ancestors, FindAncestors(*slice.piece->index, slice.placed));
+  for (const PlacedSlice& ancestor : ancestors) {
+    TZ_RETURN_IF_ERROR(DescribeSlice({slice.piece, ancestor}, *details.add_ancestors()));
+  }
+  TZ_RETURN_IF_ERROR(AddFlows(slice, details));
+  return details;
+}
+
+}  // namespace tracezoom

@@ -1,0 +1,25 @@
+#ifndef TRACEZOOM_QUERY_HTTP_GATEWAY_H_
+#define TRACEZOOM_QUERY_HTTP_GATEWAY_H_
+
+#include <string>
+#include <vector>
+
+#include "query/http/router.h"
+
+namespace tracezoom {
+
+struct GatewayOptions {
+  // Such as "/proxy/6006". Requests are taken with it and without, since some proxies strip it.
+  std::string path_prefix;
+  // The sites whose pages may read answers, or "*" for any.
+  std::vector<std::string> cors_origins;
+};
+
+// What happens to every request on its way to `router`, and to every answer on its way back: the
+// path prefix, CORS and compression.
+HttpResponse PassThroughGateway(HttpRequest request, const GatewayOptions& options,
+                                const Router& router);
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_QUERY_HTTP_GATEWAY_H_

@@ -1,0 +1,90 @@
+#include "query/http/router.h"
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "index/base/text.h"
+#include "proto/api.pb.h"
+#include "query/engine/api_json.h"
+
+namespace tracezoom {
+namespace {
+
+int HttpStatusFor(absl::StatusCode code) {
+  switch (code) {
+    case absl::StatusCode::kInvalidArgument:
+    case absl::StatusCode::kOutOfRange:
+      return 400;
+    case absl::StatusCode::kUnauthenticated:
+      return 401;
+    case absl::StatusCode::kPermissionDenied:
+      return 403;
+    case absl::StatusCode::kNotFound:
+      return 404;
+    case absl::StatusCode::kAlreadyExists:
+    case absl::StatusCode::kAborted:
+      return 409;
+    case absl::StatusCode::kFailedPrecondition:
+      return 422;
+    case absl::StatusCode::kCancelled:
+      return 499;
+    case absl::StatusCode::kUnimplemented:
+      return 501;
+    case absl::StatusCode::kUnavailable:
+    case absl::StatusCode::kResourceExhausted:
+      return 503;
+    case absl::StatusCode::kDeadlineExceeded:
+      return 504;
+    default:
+      return 500;
+  }
+}
+
+}  // namespace
+
+std::string HttpRequest::Header(const std::string& name) const {
+  const auto header = headers.find(name);
+  return header == headers.end() ? "" : header->second;
+}
+
+HttpResponse MessageResponse(const HttpRequest& request, const google::protobuf::Message& message) {
+  if (!absl::StrContains(request.Header("accept"), "protobuf")) return {.body = ApiJson(message)};
+  return {.content_type = std::string(kProtobufType), .body = message.SerializeAsString()};
+}
+
+HttpResponse ErrorResponse(int status, absl::string_view message) {
+  api::Error error;
+  error.set_error(ToValidUtf8(message));
+  return {.status = status, .body = ApiJson(error)};
+}
+
+HttpResponse ErrorResponse(const absl::Status& error) {
+  return ErrorResponse(HttpStatusFor(error.code()), error.message());
+}
+
+void Router::Add(const std::string& method, const std::string& path, Handler handler) {
+  routes_[path][method] = std::move(handler);
+}
+
+HttpResponse Router::Handle(const HttpRequest& request) const {
+  auto route = routes_.find(request.path);
+  // The longest "/*" route wins.
+  for (size_t end = request.path.size(); route == routes_.end() && end-- > 0;) {
+    if (request.path[end] == '/') route = routes_.find(request.path.substr(0, end + 1) + "*");
+  }
+  if (route == routes_.end()) {
+    return ErrorResponse(404, absl::StrCat("there is no route ", request.path));
+  }
+  const auto handler = route->second.find(request.method);
+  if (handler == route->second.end()) {
+    HttpResponse refusal =
+        ErrorResponse(405, absl::StrCat(request.path, " does not take ", request.method));
+    refusal.headers["Allow"] = absl::StrJoin(
+        route->second, ", ", [](std::string* out, const auto& entry) { *out += entry.first; });
+    return refusal;
+  }
+  absl::StatusOr<HttpResponse> response = handler->second(request);
+  return response.ok() ? *std::move(response) : ErrorResponse(response.status());
+}
+
+}  // namespace tracezoom

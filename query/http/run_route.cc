@@ -1,0 +1,55 @@
+#include "query/http/run_route.h"
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "index/base/bytes.h"
+
+namespace tracezoom {
+namespace {
+
+// Weak, since it stands for the answer however that is compressed.
+std::string EntityTag(const HttpRequest& request, const Run& run) {
+  ByteWriter asked;
+  for (const auto& [name, value] : request.parameters.values()) {
+    asked.String(name);
+    asked.String(value);
+  }
+  const Fingerprint tag =
+      Fingerprint::Of({run.version(), request.path, asked.view(), request.Header("accept")});
+  return absl::StrCat("W/\"", absl::Hex(tag.low), "\"");
+}
+
+}  // namespace
+
+Router::Handler ForRun(Catalog& catalog, RunHandler handler) {
+  return [&catalog, handler = std::move(handler)](
+             const HttpRequest& request) -> absl::StatusOr<HttpResponse> {
+    TZ_ASSIGN_OR_RETURN(const Catalog::Lookup found, catalog.Find(request.parameters.Text("run")));
+    if (!found.run) {
+      HttpResponse response = MessageResponse(request, found.indexing);
+      response.status = 202;
+      response.headers["Retry-After"] = "1";
+      return response;
+    }
+    const std::string tag = EntityTag(request, *found.run);
+    if (absl::StrContains(request.Header("if-none-match"), tag.substr(2))) {
+      return HttpResponse{.status = 304, .headers = {{"ETag", tag}}};
+    }
+    absl::StatusOr<HttpResponse> response = handler(request, found.run);
+    if (response.ok()) response->headers["ETag"] = tag;
+    if (absl::IsDataLoss(response.status())) catalog.ReportDamage(*found.run, response.status());
+    return response;
+  };
+}
+
+absl::StatusOr<Scope> ParseScope(const Parameters& parameters) {
+  Scope scope{.hosts = parameters.AllTexts("host"), .tracks = parameters.AllTexts("track")};
+  TZ_ASSIGN_OR_RETURN(scope.start, parameters.Time("start_ns", kNanosecond));
+  TZ_ASSIGN_OR_RETURN(scope.end, parameters.Time("end_ns", kNanosecond));
+  if (scope.start && scope.end && *scope.end <= *scope.start) {
+    return absl::InvalidArgumentError("the parameter end_ns must be greater than start_ns");
+  }
+  return scope;
+}
+
+}  // namespace tracezoom
