@@ -42,9 +42,25 @@ WidePicos Scale(WidePicos digits, int64_t exponent) {
   return digits * kPowersOfTen[exponent];
 }
 
+// Nearly every time is at most 19 digits and a point, which 64 bits can add up several times
+// faster.
+std::optional<WidePicos> ParseShortTime(absl::string_view number, Picos unit) {
+  const char* next = number.data();
+  const char* const end = next + number.size();
+  uint64_t digits = 0;
+  for (; IsDigit(next, end); ++next) digits = digits * 10 + (*next - '0');
+  const ptrdiff_t whole = next - number.data();
+  if (next < end && *next == '.') ++next;
+  const ptrdiff_t decimals = end - next;
+  for (; IsDigit(next, end); ++next) digits = digits * 10 + (*next - '0');
+  if (next != end || whole == 0 || whole + decimals > 19) return std::nullopt;
+  return Scale(digits, DecimalPlaces(unit) - decimals);
+}
+
 }  // namespace
 
 std::optional<WidePicos> ParseDecimalTime(absl::string_view number, Picos unit) {
+  if (const std::optional<WidePicos> time = ParseShortTime(number, unit)) return time;
   const char* next = number.data();
   const char* const end = next + number.size();
   const bool negative = next < end && *next == '-';

@@ -38,7 +38,7 @@ bool CarefulParser::ReadEvent(Cursor& in, RawEvent& event) {
     if (field == RawEvent::kArgs && in.PeekToken() == '{') return ReadMembers(in, event.args);
     RawValue value;
     const bool read = field != RawEvent::kTraceEvents && ReadValue(in, Parent::kEvent, value);
-    event.Set(field, read ? value : RawValue());
+    event.Set(field) = read ? value : RawValue();
     return read;
   });
 }
@@ -73,11 +73,13 @@ bool CarefulParser::ReadValue(Cursor& in, Parent parent, RawValue& value) {
 bool CarefulParser::CopyValue(Cursor& in, Parent parent, int depth, std::string& out) {
   const int first = in.PeekToken();
   if (first != '{' && first != '[') {
+    const char* const start = in.position();
     const size_t texts_used = texts_used_;
     RawValue value;
     if (!ReadValue(in, parent, value)) return false;
-    if (value.type == RawValue::kString ||
-        (value.type == RawValue::kDecimal && !absl::ascii_isdigit(value.text.back()))) {
+    if (value.type == RawValue::kString) {
+      CopyString(in.Since(start), value.text, out);
+    } else if (value.type == RawValue::kDecimal && !absl::ascii_isdigit(value.text.back())) {
       AppendQuoted(value.text, out);
     } else {
       out.append(value.text.data(), value.text.size());
@@ -92,12 +94,29 @@ bool CarefulParser::CopyValue(Cursor& in, Parent parent, int depth, std::string&
   const bool read = ForEachMember(in, [&](absl::string_view key, Parent container) {
     if (out.size() != empty_size) out += ',';
     if (container == Parent::kObject) {
-      AppendQuoted(key, out);
+      CopyString(last_key_, key, out);
       out += ':';
     }
     return CopyValue(in, container, depth + 1, out);
   });
   out += first == '{' ? '}' : ']';
+  return read;
+}
+
+// A string that needed no repair stays as it was written.
+void CarefulParser::CopyString(absl::string_view written, absl::string_view text,
+                               std::string& out) const {
+  if (last_repair_ == written.data()) {
+    AppendQuoted(text, out);
+  } else {
+    out.append(written.data(), written.size());
+  }
+}
+
+bool CarefulParser::ReadKey(Cursor& in, absl::string_view& key) {
+  const char* const start = in.position();
+  const bool read = ReadString(in, Parent::kNone, key);
+  last_key_ = in.Since(start);
   return read;
 }
 
@@ -109,6 +128,7 @@ std::string& CarefulParser::NewText() {
 }
 
 void CarefulParser::Mended(const Finding& finding, const char* position) {
+  last_repair_ = position;
   const auto known = std::ranges::find(repairs_, &finding, &Repair::finding);
   if (known == repairs_.end()) {
     repairs_.push_back({&finding, position, 1});

@@ -33,6 +33,7 @@ class CarefulParser {
     quotes_ = quotes;
     texts_used_ = 0;
     repairs_.clear();
+    last_repair_ = nullptr;
     too_deep_ = false;
   }
 
@@ -41,7 +42,7 @@ class CarefulParser {
   // Reads the value of an object's member.
   bool ReadValue(Cursor& in, RawValue& value) { return ReadValue(in, Parent::kObject, value); }
   // `in` is at a quote.
-  bool ReadKey(Cursor& in, absl::string_view& key) { return ReadString(in, Parent::kNone, key); }
+  bool ReadKey(Cursor& in, absl::string_view& key);
   // The members of a value that is_container(), and none of any other.
   std::vector<RawMember> MembersOf(const RawValue& value);
 
@@ -59,6 +60,7 @@ class CarefulParser {
   bool ReadMembers(Cursor& in, std::vector<RawMember>& members);
   bool ReadValue(Cursor& in, Parent parent, RawValue& value);
   bool CopyValue(Cursor& in, Parent parent, int depth, std::string& out);
+  void CopyString(absl::string_view written, absl::string_view text, std::string& out) const;
 
   // These are in careful_scalars.cc.
   bool ReadString(Cursor& in, Parent parent, absl::string_view& text);
@@ -75,6 +77,8 @@ class CarefulParser {
   std::deque<std::string> texts_;  // Kept from one event to the next for their capacity.
   size_t texts_used_ = 0;
   std::vector<Repair> repairs_;
+  const char* last_repair_ = nullptr;
+  absl::string_view last_key_;  // As it was written.
   bool too_deep_ = false;
 };
 

@@ -70,6 +70,7 @@ void EventBuilder::Add(const RawEvent& event, uint64_t offset) {
 void EventBuilder::Clear() {
   batch_.Clear();
   tracks_.Clear();
+  args_.Clear();
   roles_.clear();
 }
 
@@ -158,9 +159,7 @@ void EventBuilder::AddSpan(const Timed& event, SpanType type, EventBatch::TrackR
   if (static_cast<size_t>(label) == roles_.size()) roles_.push_back(RoleOf(name, category));
   const Role role = roles_[static_cast<size_t>(label)];
 
-  const RawValue odd_args = event.fields[RawEvent::kArgs];
-  if (odd_args.is_given() && odd_args.text != "[]") AddArg("args", odd_args);
-  for (const RawMember& arg : event.fields.args) AddArg(arg.key, arg.value);
+  args_.AddArgsOf(event.fields);
   batch_.AddSpan({.time = event.time,
                   .duration = duration,
                   .offset = event.offset,
@@ -174,22 +173,6 @@ void EventBuilder::AddSpan(const Timed& event, SpanType type, EventBatch::TrackR
     batch_.AddStep({event.time, duration, track, label});
   }
   if (type != SpanType::kEnd) AddCarriedFlows(event.fields, role);
-}
-
-void EventBuilder::AddArg(absl::string_view key, const RawValue& value) {
-  ArgsWriter& args = batch_.args();
-  const ArgsWriter::Word word = args.Intern(key);
-  if (value.type == RawValue::kJson) return args.AddJson(word, value.text);
-  if (value.type == RawValue::kDecimal) return args.AddDouble(word, value.AsDouble().value_or(0));
-  if (value.type == RawValue::kInteger) {
-    if (const std::optional<int64_t> number = value.AsInteger()) return args.AddInt(word, *number);
-    uint64_t number = 0;
-    const auto read =
-        std::from_chars(value.text.data(), value.text.data() + value.text.size(), number);
-    if (read.ec == std::errc()) return args.AddUint(word, number);
-  }
-  // An integer of more than 64 bits keeps all its digits this way.
-  args.AddString(word, value.text);
 }
 
 void EventBuilder::AddCarriedFlows(const RawEvent& event, Role role) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "index/model/event_batch.h"
+#include "ingest/json/args_encoder.h"
 #include "ingest/json/careful_parser.h"
 #include "ingest/json/raw_event.h"
 #include "ingest/json/track_table.h"
@@ -40,7 +41,6 @@ class EventBuilder {
   void AddAsync(const Timed& event, EventBatch::SpanType type);
   void AddSpan(const Timed& event, EventBatch::SpanType type, EventBatch::TrackRef track,
                Picos duration = 0);
-  void AddArg(absl::string_view key, const RawValue& value);
   void AddCarriedFlows(const RawEvent& event, Role role);
   void AddFlowPoint(const Timed& event, FlowRole role);
   void AddSample(const Timed& event, absl::string_view series, const RawValue& value);
@@ -51,6 +51,7 @@ class EventBuilder {
 
   EventBatch batch_;
   TrackTable tracks_{batch_};
+  ArgsEncoder args_{batch_.args()};
   std::vector<Role> roles_;  // By LabelRef.
   CarefulParser parser_;     // For the few fields that are arrays or objects.
 };

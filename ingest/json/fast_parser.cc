@@ -9,12 +9,43 @@
 #include <algorithm>
 #include <string>
 
+#include "index/base/bytes.h"
+#include "index/model/limits.h"
 #include "ingest/json/careful_parser.h"
 #include "ingest/json/cursor.h"
 
 namespace tracezoom {
 
+namespace {
+
 namespace ondemand = simdjson::ondemand;
+
+[[gnu::always_inline]] inline const char* StartOf(ondemand::value& value) {
+  return value.raw_json_token().data();
+}
+
+[[gnu::always_inline]] inline bool IsContainer(ondemand::value& value) {
+  return *StartOf(value) == '{' || *StartOf(value) == '[';
+}
+
+// Empty if the document ends where the value should be.
+[[gnu::always_inline]] inline absl::string_view TokenOf(ondemand::value& value) {
+  const char* const start = StartOf(value);
+  if (IsJsonSpace(*start)) return {};
+  const char* end = start + value.raw_json_token().size();
+  while (IsJsonSpace(end[-1])) --end;
+  return {start, static_cast<size_t>(end - start)};
+}
+
+// With its quotes.
+[[gnu::always_inline]] inline absl::string_view KeyToken(ondemand::field& field) {
+  const char* const start = field.key().raw() - 1;
+  const char* end = StartOf(field.value()) - 1;
+  while (end[-1] != '"') --end;
+  return {start, static_cast<size_t>(end - start)};
+}
+
+}  // namespace
 
 class FastParser::Impl {
  public:
@@ -26,6 +57,8 @@ class FastParser::Impl {
     copy_.assign(text.data(), size_);
     copy_.append(simdjson::SIMDJSON_PADDING + 1, ' ');
     FindBackslash(copy_.data());
+    nested_.Clear();
+    nested_.Room(2 * size_ + 2);
     const size_t start = in.position() - text.data();
     return first == ',' ? ReadArray(start, receive) : ReadLines(start, receive);
   }
@@ -42,7 +75,7 @@ class FastParser::Impl {
       ondemand::value value;
       ondemand::object object;
       if (element.get(value)) break;
-      const char* const start = value.raw_json_token().data();
+      const char* const start = StartOf(value);
       const char* end = nullptr;
       if (value.get_object().get(object) || !ReadEvent(object)) break;
       if (document.current_location().get(end)) break;
@@ -75,72 +108,113 @@ class FastParser::Impl {
   bool ReadEvent(ondemand::object& object) {
     event_.Clear();
     careful_.Reset();
-    const bool read = ForEachMember(object, [&](absl::string_view key, ondemand::value& value) {
+    nested_.Clear();
+    for (auto member : object) {
+      absl::string_view key;
+      if (member.error() || !ReadKey(member.value_unsafe(), key)) return false;
+      ondemand::value& value = member.value_unsafe().value();
       const RawEvent::Field field = RawEvent::FieldOf(key);
-      if (field == RawEvent::kArgs && value.raw_json_token()[0] == '{') return ReadArgs(value);
-      RawValue raw;
-      if (field == RawEvent::kTraceEvents || !ReadValue(value, raw)) return false;
-      event_.Set(field, raw);
-      return true;
-    });
-    return read && careful_.repairs().empty();
+      if (field == RawEvent::kArgs && StartOf(value)[0] == '{') {
+        if (!ReadArgs(value)) return false;
+      } else if (field == RawEvent::kTraceEvents || !ReadValue(value, event_.Set(field))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   bool ReadArgs(ondemand::value& args) {
     ondemand::object object;
     if (args.get_object().get(object)) return false;
-    return ForEachMember(object, [&](absl::string_view key, ondemand::value& value) {
-      return ReadValue(value, event_.args.emplace_back(RawMember{key}).value);
-    });
-  }
-
-  template <typename Read>
-  [[gnu::always_inline]] bool ForEachMember(ondemand::object& object, Read read) {
     for (auto member : object) {
-      if (member.error()) return false;
-      ondemand::field& field = member.value_unsafe();
-      const char* const start = field.key().raw();
-      const char* end = field.value().raw_json_token().data();
-      // The text ended after the colon.
-      if (end >= copy_.data() + size_) return false;
-      while (*--end != '"') {
+      RawMember& arg = event_.args.emplace_back();
+      if (member.error() || !ReadKey(member.value_unsafe(), arg.key) ||
+          !ReadValue(member.value_unsafe().value(), arg.value)) {
+        return false;
       }
-      absl::string_view key(start, end - start);
-      if (next_backslash_ < end) [[unlikely]] {
-        RawValue unescaped;
-        if (!ReadCarefully(start - 1, unescaped)) return false;
-        key = unescaped.text;
-      }
-      if (!read(key, field.value())) return false;
     }
     return true;
+  }
+
+  [[gnu::always_inline]] bool ReadKey(ondemand::field& field, absl::string_view& key) {
+    return Unquote(KeyToken(field), key);
   }
 
   [[gnu::always_inline]] bool ReadValue(ondemand::value& value, RawValue& raw) {
-    const std::string_view token = value.raw_json_token();
-    const char* const start = token.data();
-    if (*start == '{' || *start == '[') return ReadCarefully(start, raw);
-    const char* end = start + token.size();
-    while (IsJsonSpace(end[-1])) --end;
-    if (*start != '"') {
-      raw.text = absl::string_view(start, end - start);
-      raw.type = RawValue::TypeOfWord(raw.text);
-      return raw.type != RawValue::kAbsent;
-    }
-    if (value.get_raw_json_string().error()) return false;
-    if (next_backslash_ < end) [[unlikely]] {
-      return ReadCarefully(start, raw);
-    }
-    raw = {RawValue::kString, absl::string_view(start + 1, end - start - 2)};
+    if (!IsContainer(value)) return ReadScalar(value, TokenOf(value), raw);
+    const size_t start = nested_.size();
+    if (!CopyValue(value, 1)) return false;
+    raw = {RawValue::kJson, nested_.view().substr(start)};
     return true;
   }
 
-  // For a value that must be rewritten: a string with escapes, an array or an object.
-  bool ReadCarefully(const char* start, RawValue& raw) {
-    Cursor in(absl::string_view(start, copy_.data() + size_ - start));
-    if (!careful_.ReadValue(in, raw) || !careful_.repairs().empty()) return false;
-    if (next_backslash_ < in.position()) FindBackslash(in.position());
+  [[gnu::always_inline]] bool ReadScalar(ondemand::value& value, absl::string_view token,
+                                         RawValue& raw) {
+    if (token.empty()) return false;
+    if (token[0] == '"') {
+      raw.type = RawValue::kString;
+      return !value.get_raw_json_string().error() && Unquote(token, raw.text);
+    }
+    raw.text = token;
+    raw.type = RawValue::TypeOfWord(token);
+    return raw.type != RawValue::kAbsent;
+  }
+
+  // Checks the value, and adds its tokens to `nested_`.
+  bool CopyValue(ondemand::value& value, int depth) {
+    if (!IsContainer(value)) {
+      RawValue checked;
+      const absl::string_view token = TokenOf(value);
+      nested_.Raw(token);
+      return ReadScalar(value, token, checked);
+    }
+    if (depth > kMaxArgDepth) return false;
+    const char opener = StartOf(value)[0];
+    nested_.Byte(opener);
+    const size_t empty_size = nested_.size();
+    if (!(opener == '[' ? CopyElements(value, depth) : CopyMembers(value, depth))) return false;
+    if (nested_.size() != empty_size) nested_.Truncate(nested_.size() - 1);  // The last comma.
+    nested_.Byte(opener == '[' ? ']' : '}');
     return true;
+  }
+
+  bool CopyElements(ondemand::value& value, int depth) {
+    ondemand::array array;
+    if (value.get_array().get(array)) return false;
+    for (auto element : array) {
+      if (element.error() || !CopyValue(element.value_unsafe(), depth + 1)) return false;
+      nested_.Byte(',');
+    }
+    return true;
+  }
+
+  bool CopyMembers(ondemand::value& value, int depth) {
+    ondemand::object object;
+    if (value.get_object().get(object)) return false;
+    for (auto member : object) {
+      absl::string_view checked;
+      if (member.error() || !ReadKey(member.value_unsafe(), checked)) return false;
+      nested_.Raw(KeyToken(member.value_unsafe()));
+      nested_.Byte(':');
+      if (!CopyValue(member.value_unsafe().value(), depth + 1)) return false;
+      nested_.Byte(',');
+    }
+    return true;
+  }
+
+  // Strings must be given in the order of the text.
+  [[gnu::always_inline]] bool Unquote(absl::string_view token, absl::string_view& text) {
+    if (next_backslash_ < token.data() + token.size()) [[unlikely]] {
+      return Unescape(token, text);
+    }
+    text = absl::string_view(token.data() + 1, token.size() - 2);
+    return true;
+  }
+
+  [[gnu::noinline]] bool Unescape(absl::string_view token, absl::string_view& text) {
+    FindBackslash(token.data() + token.size());
+    Cursor in(token);
+    return careful_.ReadKey(in, text) && careful_.repairs().empty();
   }
 
   void FindBackslash(const char* from) {
@@ -152,6 +226,7 @@ class FastParser::Impl {
   RawEvent event_;
   std::string copy_;  // The text, with room for a bracket and for simdjson to read past its end.
   size_t size_ = 0;
+  ByteWriter nested_;  // An event's arrays and objects. It has room enough never to move.
   const char* next_backslash_ = nullptr;
 };
 

@@ -8,7 +8,7 @@
 
 namespace tracezoom {
 
-std::optional<int64_t> RawValue::AsInteger() const {
+std::optional<int64_t> RawValue::ParseInteger() const {
   int64_t number = 0;
   const char* const end = text.data() + text.size();
   const auto [after, error] = std::from_chars(text.data(), end, number);

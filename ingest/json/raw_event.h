@@ -47,11 +47,21 @@ struct RawValue {
   bool is_given() const { return type != kAbsent && (type != kJson || text != "null"); }
   bool is_container() const { return type == kJson && (text[0] == '{' || text[0] == '['); }
   // Of a number, or of a string that holds one.
-  std::optional<int64_t> AsInteger() const;
+  std::optional<int64_t> AsInteger() const {
+    // Most arguments come this way, which can neither fail nor overflow.
+    if (type != kInteger || text.size() > 18) return ParseInteger();
+    const bool negative = text[0] == '-';
+    int64_t number = 0;
+    for (size_t i = negative ? 1 : 0; i < text.size(); ++i) number = number * 10 + (text[i] - '0');
+    return negative ? -number : number;
+  }
   std::optional<double> AsDouble() const;
 
   Type type = kAbsent;
   absl::string_view text;
+
+ private:
+  std::optional<int64_t> ParseInteger() const;
 };
 
 // Of an object, or with no key of an array.
@@ -116,9 +126,10 @@ class RawEvent {
     present_ = 0;
     args.clear();
   }
-  void Set(Field field, const RawValue& value) {
+  // Gives the field's value, for the caller to fill in.
+  RawValue& Set(Field field) {
     present_ |= 1U << field;
-    values_[field] = value;
+    return values_[field];
   }
   bool has(Field field) const { return (present_ >> field & 1) != 0; }
   RawValue operator[](Field field) const { return has(field) ? values_[field] : RawValue(); }
