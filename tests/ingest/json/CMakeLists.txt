@@ -1,0 +1,1 @@
+tracezoom_test(json FOLDERS . USES tracezoom::ingest)
