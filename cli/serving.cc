@@ -1,6 +1,7 @@
 #include "cli/serving.h"
 
 #include <csignal>
+#include <cstdlib>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -26,8 +27,9 @@ absl::StatusOr<std::unique_ptr<HttpServer>> Listen(const std::string& host, int 
   return HttpServer::Start(host, 0, handler);
 }
 
-std::string Address(const std::string& host, int port, absl::string_view prefix) {
-  prefix = absl::StripSuffix(absl::StripPrefix(prefix, "/"), "/");
+std::string Address(const std::string& host, int port, const GatewayOptions& gateway) {
+  const absl::string_view prefix =
+      absl::StripSuffix(absl::StripPrefix(gateway.path_prefix, "/"), "/");
   return absl::StrCat("http://", absl::StrContains(host, ':') ? "[" + host + "]" : host, ":", port,
                       "/", prefix, prefix.empty() ? "" : "/");
 }
@@ -39,9 +41,28 @@ void Serving::Declare(Arguments& arguments) {
   arguments.Add("--port", port_, 0, 65535,
                 absl::StrCat("0 for any that is free; by default the first from ", kDefaultPort));
   arguments.Add("--path_prefix", gateway_.path_prefix, "Answer under this path too, for a proxy");
-  arguments.Add("--cors_origin", gateway_.cors_origins,
+  arguments.Add("--cors_origin", gateway_.access.cors_origins,
                 "A site whose pages may read answers, or * for any; may be repeated");
+  arguments.Add("--allow_host", gateway_.access.allowed_hosts,
+                "A proxy's name to answer to, as in *.example.com; may be repeated");
+  arguments.Add("--token", gateway_.access.token,
+                "Ask clients for this, or for $TRACEZOOM_TOKEN; off loopback one is made up");
+  arguments.Add("--no_token", no_token_, "Ask for no token, even off loopback");
+  arguments.Add("--read_only", gateway_.access.read_only, "Start no capture");
   index_flags_.Declare(arguments);
+}
+
+std::string Serving::GivenToken() const {
+  const char* inherited = std::getenv("TRACEZOOM_TOKEN");
+  return gateway_.access.token.empty() && inherited != nullptr ? inherited : gateway_.access.token;
+}
+
+GatewayOptions Serving::SettleGateway() const {
+  GatewayOptions gateway = gateway_;
+  AccessOptions& access = gateway.access;
+  access.token = no_token_ ? "" : ChooseToken(host_, GivenToken());
+  access.is_loopback = IsLoopback(host_);
+  return gateway;
 }
 
 absl::Status Serving::Serve(const std::vector<std::string>& paths) const {
@@ -52,18 +73,22 @@ absl::Status Serving::Serve(const std::vector<std::string>& paths) const {
   sigaddset(&stop_signals, SIGTERM);
   pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
 
+  const GatewayOptions gateway = SettleGateway();
   Catalog catalog({.paths = paths, .opening = {.indexing = index_options()}});
   Router router;
   AddApiRoutes(catalog, router);
   TZ_ASSIGN_OR_RETURN(const auto server,
                       Listen(host_, static_cast<int>(port_), [&](HttpRequest request) {
-                        return PassThroughGateway(std::move(request), gateway_, router);
+                        return PassThroughGateway(std::move(request), gateway, router);
                       }));
 
   const api::Runs runs = catalog.List();
   if (runs.has_message()) PrintWarning(runs.message());
+  // A token that the user chose stays out of the logs.
+  const bool shows_token = !gateway.access.token.empty() && GivenToken().empty();
   Print(absl::StrCat("Serving ", Counted(runs.runs_size(), "run"), " at ",
-                     Address(host_, server->port(), gateway_.path_prefix), "\n"));
+                     Address(host_, server->port(), gateway),
+                     shows_token ? "?token=" + gateway.access.token : "", "\n"));
   TZ_RETURN_IF_ERROR(FlushOutput());
 
   int signal = 0;

@@ -19,9 +19,14 @@ class Serving {
   absl::Status Serve(const std::vector<std::string>& paths) const;
 
  private:
+  std::string GivenToken() const;
+  // With what follows from the flags filled in.
+  GatewayOptions SettleGateway() const;
+
   std::string host_ = "127.0.0.1";
   int64_t port_ = -1;
   GatewayOptions gateway_;
+  bool no_token_ = false;
   IndexFlags index_flags_;
 };
 

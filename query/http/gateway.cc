@@ -24,12 +24,12 @@ HttpResponse Route(HttpRequest& request, const GatewayOptions& options, const Ro
   if (!name.empty() && absl::StartsWith(request.path, prefix + "/")) {
     request.path.erase(0, prefix.size());
   }
+  if (auto refusal = CheckAccess(request, options.access)) return *std::move(refusal);
   if (request.method == "OPTIONS") return {.status = 204};
   return router.Handle(request);
 }
 
-void AllowOrigin(const HttpRequest& request, const GatewayOptions& options,
-                 HttpResponse& response) {
+void AllowOrigin(const HttpRequest& request, const AccessOptions& options, HttpResponse& response) {
   const std::string origin = request.Header("origin");
   const auto allowed = std::ranges::find_if(options.cors_origins, [&](const std::string& listed) {
     return listed == "*" || absl::StripSuffix(listed, "/") == origin;
@@ -76,7 +76,8 @@ HttpResponse PassThroughGateway(HttpRequest request, const GatewayOptions& optio
   response.headers["X-Content-Type-Options"] = "nosniff";
   response.headers["Vary"] = "Accept, Accept-Encoding, Origin";
   response.headers.emplace("Cache-Control", "no-cache");
-  AllowOrigin(request, options, response);
+  AllowOrigin(request, options.access, response);
+  RememberToken(request, options.access, response);
   Compress(request, response);
   return response;
 }

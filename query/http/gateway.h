@@ -2,8 +2,8 @@
 #define TRACEZOOM_QUERY_HTTP_GATEWAY_H_
 
 #include <string>
-#include <vector>
 
+#include "query/http/access.h"
 #include "query/http/router.h"
 
 namespace tracezoom {
@@ -11,12 +11,11 @@ namespace tracezoom {
 struct GatewayOptions {
   // Such as "/proxy/6006". Requests are taken with it and without, since some proxies strip it.
   std::string path_prefix;
-  // The sites whose pages may read answers, or "*" for any.
-  std::vector<std::string> cors_origins;
+  AccessOptions access;
 };
 
 // What happens to every request on its way to `router`, and to every answer on its way back: the
-// path prefix, CORS and compression.
+// path prefix, access, CORS and compression.
 HttpResponse PassThroughGateway(HttpRequest request, const GatewayOptions& options,
                                 const Router& router);
 

@@ -1,0 +1,1 @@
+tracezoom_test(safety FOLDERS . USES tracezoom::http)
