@@ -9,6 +9,7 @@
 #include "cli/terminal.h"
 #include "query/http/api_routes.h"
 #include "query/http/http_server.h"
+#include "query/http/xprof_routes.h"
 
 namespace tracezoom {
 namespace {
@@ -49,6 +50,8 @@ void Serving::Declare(Arguments& arguments) {
                 "Ask clients for this, or for $TRACEZOOM_TOKEN; off loopback one is made up");
   arguments.Add("--no_token", no_token_, "Ask for no token, even off loopback");
   arguments.Add("--read_only", gateway_.access.read_only, "Start no capture");
+  arguments.Add("--xprof_static", xprof_static_,
+                "Serve XProf's page at /, from this folder of your XProf installation");
   index_flags_.Declare(arguments);
 }
 
@@ -77,6 +80,10 @@ absl::Status Serving::Serve(const std::vector<std::string>& paths) const {
   Catalog catalog({.paths = paths, .opening = {.indexing = index_options()}});
   Router router;
   AddApiRoutes(catalog, router);
+  AddXProfRoutes(catalog, router);
+  if (!xprof_static_.empty()) {
+    TZ_RETURN_IF_ERROR(InContext("--xprof_static", AddXProfPage(xprof_static_, router)));
+  }
   TZ_ASSIGN_OR_RETURN(const auto server,
                       Listen(host_, static_cast<int>(port_), [&](HttpRequest request) {
                         return PassThroughGateway(std::move(request), gateway, router);

@@ -25,6 +25,7 @@ class Serving {
 
   std::string host_ = "127.0.0.1";
   int64_t port_ = -1;
+  std::string xprof_static_;
   GatewayOptions gateway_;
   bool no_token_ = false;
   IndexFlags index_flags_;

@@ -1,3 +1,7 @@
 tracezoom_library(engine FOLDERS engine USES tracezoom::index tracezoom::api_proto)
 tracezoom_library(catalog FOLDERS catalog USES tracezoom::engine tracezoom::ingest)
-tracezoom_library(http FOLDERS http USES tracezoom::catalog OpenSSL::SSL PkgConfig::HTTPLIB PkgConfig::ISAL)
+tracezoom_library(xprof FOLDERS xprof USES tracezoom::engine)
+tracezoom_library(http FOLDERS http
+  USES tracezoom::catalog tracezoom::xprof OpenSSL::SSL PkgConfig::HTTPLIB PkgConfig::ISAL)
+set_source_files_properties(http/xprof_routes.cc PROPERTIES
+  COMPILE_DEFINITIONS TRACEZOOM_VERSION="${PROJECT_VERSION}")

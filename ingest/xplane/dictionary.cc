@@ -15,7 +15,7 @@ std::string Mend(absl::string_view text, Dictionary::Entry& entry) {
 }  // namespace
 
 absl::string_view Dictionary::Keep(std::string text) {
-  memory_bytes_ += sizeof text + text.size();
+  memory_bytes_ += sizeof(std::string) + text.size();
   return kept_.emplace_back(std::move(text));
 }
 

@@ -19,6 +19,19 @@ std::string EntityTag(const HttpRequest& request, const Run& run) {
   return absl::StrCat("W/\"", absl::Hex(tag.low), "\"");
 }
 
+absl::StatusOr<HttpResponse> Answer(Catalog& catalog, const RunHandler& handler,
+                                    const HttpRequest& request,
+                                    const std::shared_ptr<const Run>& run) {
+  const std::string tag = EntityTag(request, *run);
+  if (absl::StrContains(request.Header("if-none-match"), tag.substr(2))) {
+    return HttpResponse{.status = 304, .headers = {{"ETag", tag}}};
+  }
+  absl::StatusOr<HttpResponse> response = handler(request, run);
+  if (response.ok()) response->headers["ETag"] = tag;
+  if (absl::IsDataLoss(response.status())) catalog.ReportDamage(*run, response.status());
+  return response;
+}
+
 }  // namespace
 
 Router::Handler ForRun(Catalog& catalog, RunHandler handler) {
@@ -31,14 +44,15 @@ Router::Handler ForRun(Catalog& catalog, RunHandler handler) {
       response.headers["Retry-After"] = "1";
       return response;
     }
-    const std::string tag = EntityTag(request, *found.run);
-    if (absl::StrContains(request.Header("if-none-match"), tag.substr(2))) {
-      return HttpResponse{.status = 304, .headers = {{"ETag", tag}}};
-    }
-    absl::StatusOr<HttpResponse> response = handler(request, found.run);
-    if (response.ok()) response->headers["ETag"] = tag;
-    if (absl::IsDataLoss(response.status())) catalog.ReportDamage(*found.run, response.status());
-    return response;
+    return Answer(catalog, handler, request, found.run);
+  };
+}
+
+Router::Handler ForRunOnceIndexed(Catalog& catalog, RunHandler handler) {
+  return [&catalog, handler = std::move(handler)](
+             const HttpRequest& request) -> absl::StatusOr<HttpResponse> {
+    TZ_ASSIGN_OR_RETURN(const auto run, catalog.Await(request.parameters.Text("run")));
+    return Answer(catalog, handler, request, run);
   };
 }
 

@@ -19,6 +19,8 @@ using RunHandler = std::function<absl::StatusOr<HttpResponse>(const HttpRequest&
 // Finds the run that the parameter `run` names, answers 202 while it is being indexed and 304 if
 // the client has the answer already, and otherwise calls `handler`.
 Router::Handler ForRun(Catalog& catalog, RunHandler handler);
+// The same, but waits for the index, for clients that know no 202.
+Router::Handler ForRunOnceIndexed(Catalog& catalog, RunHandler handler);
 
 // From the parameters start_ns, end_ns, host and track. The last two may be repeated.
 absl::StatusOr<Scope> ParseScope(const Parameters& parameters);

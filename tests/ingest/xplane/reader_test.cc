@@ -31,7 +31,7 @@ TEST(Detection, TellsProtoFromText) {
     EXPECT_TRUE(LooksLikeProtoTrace(Case(name).substr(0, 4096))) << name;
   }
   // A plane of 123 or 91 bytes starts like JSON after a newline.
-  for (const size_t size : {'{', '['}) {
+  for (const size_t size : {123, 91}) {
     EXPECT_TRUE(LooksLikeProtoTrace(Bytes(1, Bytes(2, std::string(size - 2, 'x')))));
   }
   EXPECT_TRUE(LooksLikeProtoTrace(Bytes(4, "host") + Bytes(1, Bytes(2, "/host:CPU"))));

@@ -86,8 +86,7 @@ std::vector<std::string> Reading::On(absl::string_view track_name) const {
   for (const Span& span : spans) {
     if (tracks.at(span.track).name == track_name) found.push_back(&span);
   }
-  std::ranges::stable_sort(found, {},
-                           [](const Span* s) { return std::pair(s->time, -s->duration); });
+  std::ranges::sort(found, {}, [](const Span* s) { return std::tuple(s->time, -s->duration, s); });
   std::vector<std::string> spelt;
   spelt.reserve(found.size());
   for (const Span* span : found) spelt.push_back(Spell(span->name, span->time, span->duration));

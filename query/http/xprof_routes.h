@@ -1,0 +1,28 @@
+// The routes that XProf's and TensorBoard's trace viewer asks for. docs/xprof.md lists them.
+
+#ifndef TRACEZOOM_QUERY_HTTP_XPROF_ROUTES_H_
+#define TRACEZOOM_QUERY_HTTP_XPROF_ROUTES_H_
+
+#include <string>
+
+#include "query/catalog/catalog.h"
+#include "query/http/router.h"
+
+namespace tracezoom {
+
+// Where TensorBoard mounts the profile plugin, and so where the page looks.
+inline constexpr char kXProfPrefix[] = "/data/plugin/profile";
+
+// Adds a GET route at `path`, and at the same under kXProfPrefix.
+void AddXProfRoute(Router& router, const std::string& path, const Router::Handler& handler);
+
+// `catalog` must outlive `router`.
+void AddXProfRoutes(Catalog& catalog, Router& router);
+
+// Serves the page in `folder`, the `static` folder of an XProf installation or the one above it,
+// at "/" and under kXProfPrefix. The files are read now.
+absl::Status AddXProfPage(const std::string& folder, Router& router);
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_QUERY_HTTP_XPROF_ROUTES_H_
