@@ -11,6 +11,8 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+# Abseil's types differ without NDEBUG, and the system's libraries were built with it.
+set(CMAKE_CXX_FLAGS_SANITIZE "-O0 -DNDEBUG")
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -26,6 +28,11 @@ add_subdirectory(bench/generator)
 add_subdirectory(ingest)
 add_subdirectory(query)
 add_subdirectory(cli)
+add_custom_target(check_layers VERBATIM COMMAND
+  ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/check_layers.cmake)
+add_dependencies(tracezoom check_layers)
+
+include(cmake/install.cmake)
 
 if(TRACEZOOM_TESTS)
   enable_testing()

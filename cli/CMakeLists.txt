@@ -1,3 +1,5 @@
+find_package(CLI11 CONFIG REQUIRED)
+
 add_executable(tracezoom)
 tracezoom_fill_target(tracezoom FOLDERS . USES tracezoom::http tracezoom::generator CLI11::CLI11)
 set_source_files_properties(main.cc PROPERTIES

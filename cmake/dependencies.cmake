@@ -1,9 +1,9 @@
-# Every library comes from the system. scripts/packages.sh names their Debian packages.
+# Every library comes from the system. scripts/packages.sh names their Debian packages, and
+# environment.yml those of conda-forge. The installed CMake package reads this file too.
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(absl CONFIG REQUIRED)
-find_package(CLI11 CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 find_package(CURL REQUIRED)
 find_package(OpenSSL REQUIRED)
@@ -17,11 +17,18 @@ endif()
 find_package(gRPC CONFIG REQUIRED)
 
 find_library(LEVELDB_LIBRARY leveldb REQUIRED)
-pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+
+# Debian describes cpp-httplib to pkg-config, and others to CMake.
+pkg_check_modules(HTTPLIB QUIET IMPORTED_TARGET cpp-httplib)
+if(NOT TARGET PkgConfig::HTTPLIB)
+  find_package(httplib CONFIG REQUIRED)
+  add_library(PkgConfig::HTTPLIB INTERFACE IMPORTED)
+  target_link_libraries(PkgConfig::HTTPLIB INTERFACE httplib::httplib)
+endif()
 
 if(TRACEZOOM_TESTS)
   find_package(GTest CONFIG REQUIRED)

@@ -1,7 +1,9 @@
 # The kinds of target. A target takes every .cc file that lies directly in its FOLDERS.
 
+# A compiler newer than CI's may find new things to warn of, which must not stop a user's build.
+set(is_ci_compiler $<AND:$<CXX_COMPILER_ID:GNU>,$<VERSION_LESS:$<CXX_COMPILER_VERSION>,13>>)
 # GCC 12 reports -Wrestrict and -Wmaybe-uninitialized inside the standard library's own code.
-set(TRACEZOOM_WARNINGS -Wall -Wextra -Werror -Wno-missing-field-initializers
+set(TRACEZOOM_WARNINGS -Wall -Wextra $<${is_ci_compiler}:-Werror> -Wno-missing-field-initializers
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
 
 function(tracezoom_fill_target target)
@@ -14,10 +16,17 @@ function(tracezoom_fill_target target)
   target_link_libraries(${target} PUBLIC ${ARG_USES})
 endfunction()
 
-# tracezoom_library(NAME FOLDERS ... USES ...) makes tracezoom::NAME.
-function(tracezoom_library name)
+function(tracezoom_declare_library name)
   add_library(tracezoom_${name} STATIC)
   add_library(tracezoom::${name} ALIAS tracezoom_${name})
+  set_target_properties(tracezoom_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(tracezoom_${name} INTERFACE cxx_std_20)
+  set_property(GLOBAL APPEND PROPERTY TRACEZOOM_LIBRARIES tracezoom_${name})
+endfunction()
+
+# tracezoom_library(NAME FOLDERS ... USES ...) makes tracezoom::NAME.
+function(tracezoom_library name)
+  tracezoom_declare_library(${name})
   tracezoom_fill_target(tracezoom_${name} ${ARGN})
 endfunction()
 
@@ -37,8 +46,7 @@ function(tracezoom_protos name)
   cmake_parse_arguments(ARG "GRPC" "" "FILES" ${ARGN})
   set(root ${PROJECT_BINARY_DIR}/generated)
   file(MAKE_DIRECTORY ${root})
-  add_library(tracezoom_${name} STATIC)
-  add_library(tracezoom::${name} ALIAS tracezoom_${name})
+  tracezoom_declare_library(${name})
   foreach(proto ${ARG_FILES})
     file(RELATIVE_PATH stem ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${proto})
     string(REGEX REPLACE "\\.proto$" "" stem ${stem})

@@ -13,17 +13,26 @@ PYTHON_PACKAGES=(python3 python3-venv ca-certificates)
 BROWSER_PACKAGES=(chromium fonts-dejavu-core curl)
 LINT_PACKAGES=(git clang-format-22 clang-tidy-22 shellcheck)
 FUZZ_PACKAGES=(clang-22 libclang-rt-22-dev)
+PACKAGING_PACKAGES=(dpkg-dev file)
+
+# Environments lie in the user's cache, so that checkouts share them.
+DEV_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/tracezoom-dev
+
+missing_packages() {
+  local package
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed" ]] ||
+      echo "$package"
+  done
+}
 
 install_packages() {
   if ! command -v apt-get >/dev/null; then
     echo "This is not Debian, so make sure that the like of these is installed: $*" >&2
     return
   fi
-  local missing=() package sudo=()
-  for package in "$@"; do
-    [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed" ]] ||
-      missing+=("$package")
-  done
+  local missing sudo=()
+  mapfile -t missing < <(missing_packages "$@")
   ((${#missing[@]})) || return 0
   ((EUID == 0)) || sudo=(sudo)
   echo "Installing ${missing[*]}" >&2
@@ -33,9 +42,8 @@ install_packages() {
 }
 
 # Makes the virtual environment NAME hold the PyPI packages that follow, and prints its folder.
-# Environments lie in the user's cache, so that checkouts share them.
 python_environment() {
-  local folder=${XDG_CACHE_HOME:-$HOME/.cache}/tracezoom-dev/$1
+  local folder=$DEV_CACHE/$1
   shift
   if [[ $(cat "$folder/packages" 2>/dev/null) != "$*" ]]; then
     install_packages "${PYTHON_PACKAGES[@]}"

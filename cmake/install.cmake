@@ -1,0 +1,47 @@
+# What `cmake --install` and CPack deliver: the component "program", and "dev" for the libraries.
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+# Libraries from a conda environment lie where the loader does not look.
+set_target_properties(tracezoom PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS tracezoom COMPONENT program)
+set(link ${PROJECT_BINARY_DIR}/links/capture_tpu_profile)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)
+file(CREATE_LINK tracezoom ${link} SYMBOLIC)
+install(FILES ${link} TYPE BIN COMPONENT program)
+install(FILES cli/completion.sh RENAME tracezoom COMPONENT program
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES LICENSE README.md TYPE DOC COMPONENT program)
+install(DIRECTORY docs TYPE DOC COMPONENT program)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tracezoom)
+set(header_folder ${CMAKE_INSTALL_INCLUDEDIR}/tracezoom)
+get_property(libraries GLOBAL PROPERTY TRACEZOOM_LIBRARIES)
+install(TARGETS ${libraries} EXPORT tracezoom-targets ARCHIVE COMPONENT dev
+        INCLUDES DESTINATION ${header_folder})
+install(DIRECTORY index ingest query bench ${PROJECT_BINARY_DIR}/generated/ COMPONENT dev
+        DESTINATION ${header_folder} FILES_MATCHING PATTERN *.h)
+install(EXPORT tracezoom-targets NAMESPACE tracezoom:: DESTINATION ${package_folder} COMPONENT dev)
+write_basic_package_version_file(tracezoom-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/tracezoom-config.cmake cmake/dependencies.cmake
+              ${PROJECT_BINARY_DIR}/tracezoom-config-version.cmake
+        DESTINATION ${package_folder} COMPONENT dev)
+
+# The libraries need what building needs, but for the tests' and the command line's packages.
+file(READ scripts/packages.sh packages)
+string(REGEX MATCH "BUILD_PACKAGES=\\([^)]*" packages "${packages}")
+string(REGEX MATCHALL "pkg-config|protobuf-compiler-grpc|[a-z0-9+-]+-dev" packages "${packages}")
+list(FILTER packages EXCLUDE REGEX "gtest|gmock|benchmark|cli11")
+list(JOIN packages ", " CPACK_DEBIAN_DEV_PACKAGE_DEPENDS)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The tracezoom authors")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Streaming viewer for very large traces")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME tracezoom)
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_RECOMMENDS ca-certificates)
+include(CPack)

@@ -1,0 +1,28 @@
+# What building needs, for users without root or without Debian. ./run makes this environment.
+name: tracezoom
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cxx-compiler
+  - cmake >=3.25
+  - ninja
+  - pkg-config
+  - libabseil
+  - libprotobuf
+  - libgrpc
+  - leveldb
+  - cpp-httplib
+  - simdjson
+  - zstd
+  - zlib
+  - isa-l
+  - xxhash
+  - re2
+  - cli11
+  - libcurl
+  - openssl
+  - pugixml
+  - gtest
+  - gmock
+  - benchmark
