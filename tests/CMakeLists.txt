@@ -1,6 +1,6 @@
 include(GoogleTest)
 
-tracezoom_library(test_support FOLDERS support USES tracezoom::model tracezoom::storage GTest::gmock)
+tracezoom_library(test_support FOLDERS support USES tracezoom::engine GTest::gmock)
 
 # Each folder that has a CMakeLists.txt makes one test program.
 file(GLOB_RECURSE lists CONFIGURE_DEPENDS */CMakeLists.txt)
