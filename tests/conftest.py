@@ -2,8 +2,13 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
+import time
+import urllib.error
+import urllib.parse
+import urllib.request
 from decimal import Decimal
 from pathlib import Path
 
@@ -30,9 +35,64 @@ class Tracezoom:
         return json.loads(self.run(*args).stdout, parse_float=Decimal)
 
 
+class Server:
+    """A running `tracezoom serve` (or `command`) on a free port of loopback."""
+
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+    def __init__(self, *args, command="serve", **options):
+        words = [Tracezoom.path, command, "--port", "0", *map(str, args)]
+        self.process = subprocess.Popen(words, stdout=subprocess.PIPE, text=True, **options)
+        self.greeting = self.process.stdout.readline()
+        address = re.search(r"https?://[^/\s]+", self.greeting)
+        assert address, f"the server printed {self.greeting!r}"
+        self.url = address[0]
+
+    def request(self, path, headers=None, method=None, body=None, **parameters):
+        """The response, whatever its status."""
+        query = "?" + urllib.parse.urlencode(parameters, doseq=True) if parameters else ""
+        request = urllib.request.Request(
+            self.url + path + query, body, headers or {}, method=method
+        )
+        try:
+            return self.opener.open(request, timeout=120)
+        except urllib.error.HTTPError as refusal:
+            return refusal
+
+    def json(self, path, **parameters):
+        """The answer, once the run is indexed."""
+        deadline = time.monotonic() + 300
+        while (response := self.request(path, **parameters)).status == 202:
+            assert time.monotonic() < deadline, "the run was never indexed"
+            time.sleep(0.05)
+        assert response.status == 200, response.read()
+        return json.load(response, parse_float=Decimal)
+
+    def stop(self):
+        self.process.terminate()
+        try:
+            return self.process.wait(30)
+        finally:
+            self.process.kill()
+
+
 @pytest.fixture(scope="session")
 def tracezoom():
     return Tracezoom()
+
+
+@pytest.fixture
+def serve():
+    """Starts servers, and stops them after the test."""
+    servers = []
+
+    def start(*args, **options):
+        servers.append(Server(*args, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()
 
 
 @pytest.fixture
