@@ -27,6 +27,7 @@ add_subdirectory(index)
 add_subdirectory(bench/generator)
 add_subdirectory(ingest)
 add_subdirectory(query)
+add_subdirectory(bench/replay)
 add_subdirectory(cli)
 add_custom_target(check_layers VERBATIM COMMAND
   ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/check_layers.cmake)

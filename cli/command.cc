@@ -5,6 +5,7 @@
 namespace tracezoom {
 
 // Each is defined in the file of its name.
+std::unique_ptr<Command> MakeBenchCommand();
 std::unique_ptr<Command> MakeDemoCommand();
 std::unique_ptr<Command> MakeExportCommand();
 std::unique_ptr<Command> MakeGenerateCommand();
@@ -26,6 +27,7 @@ std::vector<CommandEntry> AllCommands() {
       {"query", "Show a viewport", MakeQueryCommand},
       {"slice", "Show one slice with its arguments, ancestors and flows", MakeSliceCommand},
       {"export", "Write part of a run as Trace Event JSON", MakeExportCommand},
+      {"bench", "Time zooms and pans against an index or a server", MakeBenchCommand},
       {"generate", "Make up a trace of any size", MakeGenerateCommand},
       {"demo", "Generate a trace, index it and serve it", MakeDemoCommand},
   };

@@ -12,6 +12,16 @@
 
 namespace tracezoom {
 
+absl::StatusOr<std::shared_ptr<const Run>> OpenRunAt(const std::string& path,
+                                                     const std::string& run_name,
+                                                     const IndexOptions& indexing) {
+  TZ_ASSIGN_OR_RETURN(std::vector<RunSource> runs, RunFinder(indexing).Find(path));
+  TZ_ASSIGN_OR_RETURN(const RunSource source, ChooseRun(std::move(runs), path, run_name));
+  RunProgress progress;
+  const ProgressBar bar("Indexing " + source.name, [&] { return progress.fraction(); });
+  return OpenRun(source, {.indexing = indexing}, progress);
+}
+
 void RunCommand::Declare(Arguments& arguments) {
   arguments.Add("PATH", path_, "A trace, a folder of them, a logdir, or - for standard input");
   arguments.Require();
@@ -45,15 +55,7 @@ absl::StatusOr<int> RunCommand::Execute() {
 }
 
 absl::StatusOr<int> RunCommand::AskWith(const IndexOptions& indexing) {
-  TZ_ASSIGN_OR_RETURN(std::vector<RunSource> runs, RunFinder(indexing).Find(path_));
-  TZ_ASSIGN_OR_RETURN(const RunSource source, ChooseRun(std::move(runs), path_, run_name_));
-  std::shared_ptr<const Run> run;
-  {
-    RunProgress progress;
-    const ProgressBar bar("Indexing " + source.name, [&] { return progress.fraction(); });
-    TZ_ASSIGN_OR_RETURN(run, OpenRun(source, {.indexing = indexing}, progress));
-  }
-
+  TZ_ASSIGN_OR_RETURN(const auto run, OpenRunAt(path_, run_name_, indexing));
   TZ_ASSIGN_OR_RETURN(const api::RunInfo info, DescribeRun(*run));
   int exit_status = kExitSuccess;
   for (const api::Finding& warning : info.warnings()) {

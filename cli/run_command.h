@@ -1,6 +1,7 @@
 #ifndef TRACEZOOM_CLI_RUN_COMMAND_H_
 #define TRACEZOOM_CLI_RUN_COMMAND_H_
 
+#include <memory>
 #include <string>
 
 #include "cli/command.h"
@@ -10,6 +11,11 @@
 #include "query/engine/scope.h"
 
 namespace tracezoom {
+
+// Opens the run of that name at `path`, or the newest, and shows the progress of any indexing.
+absl::StatusOr<std::shared_ptr<const Run>> OpenRunAt(const std::string& path,
+                                                     const std::string& run_name,
+                                                     const IndexOptions& indexing);
 
 // A command that asks about one run. It takes the path and the flags that all such share, indexes
 // what it needs, and prints the run's warnings.

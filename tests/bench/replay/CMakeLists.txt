@@ -1,0 +1,1 @@
+tracezoom_test(replay FOLDERS . USES tracezoom::replay tracezoom::http tracezoom::generator)
