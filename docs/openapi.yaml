@@ -1,0 +1,367 @@
+openapi: 3.1.0
+info:
+  title: tracezoom
+  version: "1"
+  description: >
+    Times are nanoseconds from the run's origin, as numbers with up to three decimals. With
+    `Accept: application/x-protobuf` an answer is the message of the schema's name in proto/.
+    Later releases may add fields and routes.
+
+paths:
+  /healthz:
+    get:
+      summary: Whether the server is up
+      responses:
+        "200": {description: It is, content: {text/plain: {schema: {type: string}}}}
+
+  /api/v1/runs:
+    get:
+      summary: The runs, newest first
+      responses:
+        "200":
+          description: The list
+          content: {application/json: {schema: {$ref: "#/components/schemas/Runs"}}}
+
+  /api/v1/info:
+    get:
+      summary: A run's totals, hosts and warnings
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/host"
+        - $ref: "#/components/parameters/track"
+      responses:
+        "200":
+          description: The run
+          content: {application/json: {schema: {$ref: "#/components/schemas/RunInfo"}}}
+        "202": {$ref: "#/components/responses/Indexing"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/tracks:
+    get:
+      summary: A run's tracks, in the order in which to show them
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/host"
+        - $ref: "#/components/parameters/track"
+        - {name: offset, in: query, schema: {type: integer, minimum: 0, default: 0}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, default: 50000}}
+      responses:
+        "200":
+          description: One page
+          content: {application/json: {schema: {$ref: "#/components/schemas/Tracks"}}}
+        "202": {$ref: "#/components/responses/Indexing"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/viewport:
+    get:
+      summary: What to draw for a window at a resolution
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/start_ns"
+        - $ref: "#/components/parameters/end_ns"
+        - $ref: "#/components/parameters/host"
+        - $ref: "#/components/parameters/track"
+        - name: resolution
+          in: query
+          description: About how many buckets span the window. 0 asks for every slice.
+          schema: {type: integer, minimum: 0, default: 2000}
+        - name: rows
+          in: query
+          description: Which rows of each track, as `3`, `0-39` or `40-`; `collapsed` for occupancy.
+          schema: {type: string}
+        - name: tracks
+          in: query
+          description: Track ids, each with rows of its own if wanted, as `3,4:10-29,7:collapsed`.
+          schema: {type: string}
+        - name: flows
+          in: query
+          description: Adds the arrows between the unmerged slices of the answer.
+          schema: {type: boolean, default: false}
+      responses:
+        "200":
+          description: The viewport. One of more than a million items is refused with 400.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Viewport"}}}
+        "202": {$ref: "#/components/responses/Indexing"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/slice:
+    get:
+      summary: One slice with its arguments, ancestors and flows
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - {name: id, in: query, required: true, schema: {$ref: "#/components/schemas/Id"}}
+      responses:
+        "200":
+          description: The slice
+          content: {application/json: {schema: {$ref: "#/components/schemas/SliceDetails"}}}
+        "202": {$ref: "#/components/responses/Indexing"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/export:
+    get:
+      summary: Part of a run as Trace Event JSON, streamed
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/start_ns"
+        - $ref: "#/components/parameters/end_ns"
+        - $ref: "#/components/parameters/host"
+        - $ref: "#/components/parameters/track"
+        - name: derived
+          in: query
+          description: Includes the derived tracks.
+          schema: {type: boolean, default: false}
+      responses:
+        "200":
+          description: A file that Perfetto and chrome://tracing open
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [traceEvents]
+                properties:
+                  displayTimeUnit: {type: string}
+                  baseTimeNanoseconds: {type: integer}
+                  traceEvents: {type: array}
+        "202": {$ref: "#/components/responses/Indexing"}
+        default: {$ref: "#/components/responses/Error"}
+
+components:
+  parameters:
+    run:
+      {name: run, in: query, description: By default the newest., schema: {type: string}}
+    start_ns:
+      {name: start_ns, in: query, description: By default the run's start., schema: {type: number}}
+    end_ns:
+      name: end_ns
+      in: query
+      description: The window ends just before it. By default the run's last instant is included.
+      schema: {type: number}
+    host:
+      name: host
+      in: query
+      description: Only these hosts, by name.
+      schema: {type: array, items: {type: string}}
+    track:
+      name: track
+      in: query
+      description: Only these tracks, each by id, or else by name, or else by a part of PROCESS/NAME.
+      schema: {type: array, items: {type: string}}
+
+  responses:
+    Indexing:
+      description: The run is being indexed. Ask again.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Indexing"}}}
+    Error:
+      description: >
+        400 for a malformed request or too large an answer, 404 for an unknown run, host, track or
+        slice, and 422 for a run that cannot be indexed.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+
+  schemas:
+    Id: {type: string, pattern: "^[0-9]+$"}
+    Ids: {type: array, items: {$ref: "#/components/schemas/Id"}}
+    Times: {type: array, items: {type: number}}
+    Counts: {type: array, items: {type: integer, minimum: 0}}
+    Value: {oneOf: [{type: number}, {enum: [NaN, Infinity, -Infinity]}]}
+    Values: {type: array, items: {$ref: "#/components/schemas/Value"}}
+
+    Error:
+      type: object
+      required: [error]
+      properties:
+        error: {type: string}
+
+    Indexing:
+      type: object
+      required: [run, state, progress]
+      properties:
+        run: {type: string}
+        state: {enum: [waiting, indexing]}
+        progress: {type: number, minimum: 0, maximum: 1}
+
+    Runs:
+      type: object
+      required: [runs, revision]
+      properties:
+        runs: {type: array, items: {$ref: "#/components/schemas/RunEntry"}}
+        message: {type: string, description: "Where nothing was found, and what was looked for."}
+        revision: {type: integer, description: Rises whenever the list or a run in it changes.}
+
+    RunEntry:
+      type: object
+      required: [name, state, progress, warnings]
+      properties:
+        name: {type: string}
+        path: {type: string}
+        state: {enum: [waiting, indexing, ready, failed]}
+        progress: {type: number}
+        error: {type: string}
+        host_count: {type: integer}
+        source_bytes: {type: integer}
+        time_unix_ms: {type: integer}
+        is_live: {type: boolean}
+        is_recording: {type: boolean}
+        slices: {type: integer}
+        duration_ns: {type: number}
+        warnings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+        version: {type: string, description: Changes whenever the run's contents do.}
+
+    RunInfo:
+      type: object
+      required: [name, slices, derived_slices, counter_samples, flows, hosts, warnings, notes]
+      properties:
+        name: {type: string}
+        slices: {type: integer, description: Those in the input.}
+        derived_slices: {type: integer}
+        counter_samples: {type: integer}
+        flows: {type: integer, description: Arrows with both ends.}
+        steps: {type: integer}
+        tracks: {type: integer}
+        start_ns: {type: number}
+        end_ns: {type: number}
+        origin_unix_ns:
+          type: string
+          description: Since 1970, or from the trace's own zero if it has no date.
+        hosts: {type: array, items: {$ref: "#/components/schemas/Host"}}
+        warnings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+        notes: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+        is_live: {type: boolean}
+        is_recording: {type: boolean}
+        version: {type: string}
+
+    Host:
+      type: object
+      required: [name, slices, tracks]
+      properties:
+        name: {type: string}
+        rank: {type: integer}
+        format: {type: string}
+        slices: {type: integer}
+        tracks: {type: integer}
+        start_ns: {type: number}
+        end_ns: {type: number}
+        pieces: {type: integer}
+        source_bytes: {type: integer}
+        index_bytes: {type: integer}
+        properties:
+          type: array
+          items: {type: object, properties: {name: {type: string}, value: {type: string}}}
+        gaps:
+          description: When a live host was not being recorded.
+          type: array
+          items: {type: object, properties: {start_ns: {type: number}, end_ns: {type: number}}}
+
+    Finding:
+      type: object
+      required: [kind, count, message]
+      properties:
+        kind: {type: string}
+        count: {type: integer}
+        message: {type: string}
+        file: {type: string}
+        first_offset: {type: integer, description: "Into the file's bytes, decompressed."}
+
+    Tracks:
+      type: object
+      required: [tracks, total]
+      properties:
+        tracks: {type: array, items: {$ref: "#/components/schemas/Track"}}
+        total: {type: integer}
+        next_offset: {type: integer, description: Absent on the last page.}
+
+    Track:
+      type: object
+      required: [id, name, host, process, kind, rows, events, start_ns, end_ns]
+      properties:
+        id: {type: integer}
+        name: {type: string}
+        host: {type: string}
+        process_key: {type: string, description: Tells apart a host's processes.}
+        process: {type: string}
+        kind: {enum: [host, device, async, derived, counter]}
+        is_annotation: {type: boolean, description: Its slices describe work on other tracks.}
+        rows: {type: integer}
+        events: {type: integer}
+        start_ns: {type: number}
+        end_ns: {type: number}
+
+    Viewport:
+      type: object
+      required: [bucket_ns, names, rows, counters]
+      properties:
+        bucket_ns: {type: number}
+        start_ns: {type: number}
+        end_ns: {type: number}
+        names: {type: array, items: {type: string}}
+        rows: {type: array, items: {$ref: "#/components/schemas/Row"}}
+        counters: {type: array, items: {$ref: "#/components/schemas/Counter"}}
+        flows:
+          type: object
+          properties:
+            from: {$ref: "#/components/schemas/Ids"}
+            to: {$ref: "#/components/schemas/Ids"}
+
+    Row:
+      description: Columns with a value for each item. `name` and `id` are its longest slice's.
+      type: object
+      required: [track, row, start, dur, count, busy, name, id]
+      properties:
+        track: {type: integer}
+        row: {type: integer}
+        start: {$ref: "#/components/schemas/Times"}
+        dur: {$ref: "#/components/schemas/Times"}
+        count: {$ref: "#/components/schemas/Counts"}
+        busy: {$ref: "#/components/schemas/Times"}
+        name: {$ref: "#/components/schemas/Counts"}
+        id: {$ref: "#/components/schemas/Ids"}
+        collapsed: {type: boolean}
+
+    Counter:
+      description: Columns with a value for each bucket that holds a sample.
+      type: object
+      required: [track, start, min, max, last, count]
+      properties:
+        track: {type: integer}
+        initial: {$ref: "#/components/schemas/Value"}
+        start: {$ref: "#/components/schemas/Times"}
+        min: {$ref: "#/components/schemas/Values"}
+        max: {$ref: "#/components/schemas/Values"}
+        last: {$ref: "#/components/schemas/Values"}
+        count: {$ref: "#/components/schemas/Counts"}
+
+    Slice:
+      type: object
+      required: [id, name, track, row, start_ns, dur_ns, self_ns]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        name: {type: string}
+        category: {type: string}
+        host: {type: string}
+        process: {type: string}
+        track: {type: integer}
+        track_name: {type: string}
+        row: {type: integer}
+        start_ns: {type: number}
+        dur_ns: {type: number}
+        self_ns: {type: number}
+
+    SliceDetails:
+      allOf: [{$ref: "#/components/schemas/Slice"}]
+      required: [args, ancestors, flows_in, flows_out, launch_chain]
+      properties:
+        args:
+          description: Integers past 2^53, infinities and NaN are strings, and bytes are base64.
+          type: object
+          additionalProperties: true
+        ancestors: {type: array, items: {$ref: "#/components/schemas/Slice"}}
+        flows_in: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Slice"}}
+        flows_out: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Slice"}}
+        flows_in_count: {type: integer}
+        flows_out_count: {type: integer}
+        launch_chain:
+          description: Back to the code that caused it, nearest first.
+          type: array
+          items:
+            allOf: [{$ref: "#/components/schemas/Slice"}]
+            properties:
+              via: {enum: [flow, parent]}

@@ -1,0 +1,1 @@
+tracezoom_test(catalog FOLDERS . USES tracezoom::catalog)
