@@ -36,13 +36,13 @@ absl::StatusOr<Format> Identify(const std::string& name, absl::string_view head)
   // An XSpace starts with a newline and a length, which may be the code of a bracket.
   if (LooksLikeProtoTrace(head)) return Format::kProto;
   if (is_blank || StartsLikeJson(head)) return Format::kJson;
-  const absl::string_view other =
-      LooksLikePerfettoProto(head)
-          ? "not a trace that can be read; it looks like Perfetto's protobuf. Convert it with "
-            "`traceconv json`."
-          : "not a trace: it is neither Trace Event JSON, nor an XSpace, nor a .trace file.";
-  return absl::InvalidArgumentError(
-      absl::StrCat(name, " is ", DescribeForeignFormat(head).value_or(other)));
+  if (const std::optional<absl::string_view> foreign = DescribeForeignFormat(head)) {
+    return absl::InvalidArgumentError(absl::StrCat(name, " is ", *foreign));
+  }
+  // A program that prints its trace may have printed something else first.
+  if (IsText(head) && HoldsJsonTrace(head)) return Format::kJson;
+  return absl::InvalidArgumentError(absl::StrCat(
+      name, " is not a trace: it is neither Trace Event JSON, nor an XSpace, nor a .trace file."));
 }
 
 absl::StatusOr<SourceFacts> ReadContent(Format format, Input& input, const ReadContext& context) {
@@ -92,7 +92,7 @@ absl::StatusOr<bool> LooksLikeTrace(const std::string& path) {
   if (HasDamagedCompression(*input)) return true;
   const absl::StatusOr<Format> format = Identify(path, *head);
   if (!format.ok()) return !absl::IsInvalidArgument(format.status());
-  return *format != Format::kJson || head->size() == kHeadBytes || MayBeJsonTrace(*head);
+  return *format != Format::kJson || head->size() == kHeadBytes || HoldsJsonTrace(*head);
 }
 
 }  // namespace tracezoom

@@ -42,6 +42,19 @@ constexpr Signature kSignatures[] = {
     {"<html", kHtml},
 };
 
+bool LooksLikePerfettoProto(absl::string_view head) {
+  // Such a trace is nothing but packets, each of them field 1.
+  constexpr uint8_t kPacketTag = 0x0a;
+  ByteReader reader(head);
+  int packets = 0;
+  while (!reader.done()) {
+    if (reader.Byte() != kPacketTag) return false;
+    reader.String();
+    ++packets;
+  }
+  return packets >= 2 && !IsText(head);
+}
+
 }  // namespace
 
 bool StartsLikeJson(absl::string_view head) {
@@ -65,20 +78,9 @@ std::optional<absl::string_view> DescribeForeignFormat(absl::string_view head) {
       return signature.description;
     }
   }
-  return std::nullopt;
-}
-
-bool LooksLikePerfettoProto(absl::string_view head) {
-  // Such a trace is nothing but packets, each of them field 1.
-  constexpr uint8_t kPacketTag = 0x0a;
-  ByteReader reader(head);
-  int packets = 0;
-  while (!reader.done()) {
-    if (reader.Byte() != kPacketTag) return false;
-    reader.String();
-    ++packets;
-  }
-  return packets >= 2 && !IsText(head);
+  if (!LooksLikePerfettoProto(head)) return std::nullopt;
+  return "not a trace that can be read; it looks like Perfetto's protobuf. Convert it with "
+         "`traceconv json`.";
 }
 
 }  // namespace tracezoom

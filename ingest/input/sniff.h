@@ -12,16 +12,14 @@ namespace tracezoom {
 // Whether `head` opens a JSON array or object. So may a protobuf message, by chance.
 bool StartsLikeJson(absl::string_view head);
 
-// Whether `head` is free of the control bytes that no protobuf trace can do without.
+// Whether `head` is free of control bytes, white space aside.
 bool IsText(absl::string_view head);
 
 bool IsGitLfsPointer(absl::string_view head);
 
 // For a format that people mistake for one of ours: what it is and what to do, to follow "FILE is".
+// Some have no signature, so ask this only of what is no protobuf trace of ours.
 std::optional<absl::string_view> DescribeForeignFormat(absl::string_view head);
-
-// Perfetto's protobuf has no signature, so ask this only of what is no trace of ours.
-bool LooksLikePerfettoProto(absl::string_view head);
 
 }  // namespace tracezoom
 

@@ -153,8 +153,8 @@ void EventBuilder::AddAsync(const Timed& event, SpanType type) {
 
 void EventBuilder::AddSpan(const Timed& event, SpanType type, EventBatch::TrackRef track,
                            Picos duration) {
-  const absl::string_view name = event.fields[RawEvent::kName].text;
-  const absl::string_view category = event.fields[RawEvent::kCategory].text;
+  const absl::string_view name = event.fields[RawEvent::kName].AsName();
+  const absl::string_view category = event.fields[RawEvent::kCategory].AsName();
   const EventBatch::LabelRef label = batch_.InternLabel(name, category);
   if (static_cast<size_t>(label) == roles_.size()) roles_.push_back(RoleOf(name, category));
   const Role role = roles_[static_cast<size_t>(label)];
@@ -177,7 +177,7 @@ void EventBuilder::AddSpan(const Timed& event, SpanType type, EventBatch::TrackR
 
 void EventBuilder::AddCarriedFlows(const RawEvent& event, Role role) {
   if (event[RawEvent::kBindId].is_given()) {
-    const MatchKey key = MakeKey(kBindIdDomain, event[RawEvent::kBindId].text);
+    const MatchKey key = MakeKey(kBindIdDomain, event[RawEvent::kBindId].AsName());
     const bool in = IsTrue(event[RawEvent::kFlowIn]);
     const bool out = IsTrue(event[RawEvent::kFlowOut]);
     if (in) batch_.AddFlowLink(key, out ? FlowRole::kThrough : FlowRole::kIn);
@@ -185,7 +185,7 @@ void EventBuilder::AddCarriedFlows(const RawEvent& event, Role role) {
   }
   if (role != Role::kRuntimeCall && role != Role::kDeviceWork) return;
   if (const RawValue id = FindMember(event.args, "correlation"); id.is_given()) {
-    batch_.AddFlowLink(MakeKey(kCorrelationDomain, id.text),
+    batch_.AddFlowLink(MakeKey(kCorrelationDomain, id.AsName()),
                        role == Role::kRuntimeCall ? FlowRole::kOut : FlowRole::kIn,
                        /*is_implied=*/true);
   }
@@ -237,7 +237,7 @@ bool EventBuilder::AddMetadata(const RawEvent& event) {
     return std::string(value.text);
   };
   const std::optional<int64_t> sort_index = FindMember(event.args, "sort_index").AsInteger();
-  const absl::string_view name = event[RawEvent::kName].text;
+  const absl::string_view name = event[RawEvent::kName].AsName();
   if (name == "process_name") {
     batch_.DescribeProcess({.key = ProcessKeyOf(event), .name = text("name")});
   } else if (name == "process_labels") {
@@ -265,8 +265,8 @@ MatchKey EventBuilder::KeyOf(const RawEvent& event, absl::string_view purpose) {
     }
   }
   const Fingerprint domain = Fingerprint::Of(
-      {purpose, event[RawEvent::kCategory].text, event[RawEvent::kIdScope].text, process});
-  return MakeKey(domain.low, id.text);
+      {purpose, event[RawEvent::kCategory].AsName(), event[RawEvent::kIdScope].text, process});
+  return MakeKey(domain.low, id.AsName());
 }
 
 }  // namespace tracezoom

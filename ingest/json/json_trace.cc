@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <string>
 
-#include "absl/strings/str_cat.h"
 #include "index/base/parallel.h"
 #include "index/model/limits.h"
 #include "ingest/json/chunk_reader.h"
@@ -64,8 +63,6 @@ struct Tally {
   std::string unread;       // Text of theirs that needs more after it.
   size_t wanted_bytes = 0;  // How long `unread` must be for another try.
   Outline outline;
-  bool any_event = false;
-  Diagnostics before_any_event;
 };
 
 class JsonWorker : public ChunkWorker {
@@ -124,11 +121,8 @@ class JsonWorker : public ChunkWorker {
   }
 
   absl::Status AdmitBatch() {
-    const EventBatch& batch = reader_.batch();
     tally_.outline.Append(reader_.outline());
-    tally_.any_event |= !batch.spans().empty() || !batch.samples().empty();
-    if (!tally_.any_event) tally_.before_any_event.Merge(batch.diagnostics());
-    TZ_ASSIGN_OR_RETURN(admission_, context_.sink.Admit(batch));
+    TZ_ASSIGN_OR_RETURN(admission_, context_.sink.Admit(reader_.batch()));
     return absl::OkStatus();
   }
 
@@ -165,16 +159,6 @@ SourceFacts FactsOf(const Tally& tally, uint64_t size) {
   return facts;
 }
 
-absl::Status RefuseIfWarned(const Diagnostics& diagnostics) {
-  for (const Diagnostics::Entry& entry : diagnostics.entries()) {
-    if (entry.severity != Finding::kWarning) continue;
-    return absl::DataLossError(absl::StrCat(
-        "the trace is damaged at byte ", entry.first_offset.value_or(0), " (", entry.kind,
-        "), and no event could be read. Copy it again, or record it again."));
-  }
-  return absl::OkStatus();
-}
-
 }  // namespace
 
 absl::StatusOr<SourceFacts> ReadJsonTrace(ByteStream& stream, const ReadContext& context) {
@@ -194,18 +178,13 @@ absl::StatusOr<SourceFacts> ReadJsonTrace(ByteStream& stream, const ReadContext&
         "this JSON is not a trace: it has no \"traceEvents\", and no event with a \"ph\".");
   }
   TZ_RETURN_IF_ERROR(status);
-  SourceFacts facts = FactsOf(tally, stream.position());
-  if (!tally.any_event) {
-    tally.before_any_event.Merge(facts.diagnostics);
-    TZ_RETURN_IF_ERROR(RefuseIfWarned(tally.before_any_event));
-  }
-  return facts;
+  return FactsOf(tally, stream.position());
 }
 
-bool MayBeJsonTrace(absl::string_view json) {
+bool HoldsJsonTrace(absl::string_view text) {
   ChunkReader reader;
   JsonPlace place;
-  reader.Read({json, 0, /*is_last=*/true}, json.size(), place).IgnoreError();
+  reader.Read({text, 0, /*is_last=*/true}, text.size(), place).IgnoreError();
   return reader.outline().is_trace;
 }
 

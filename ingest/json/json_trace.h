@@ -10,8 +10,8 @@ namespace tracezoom {
 // Its status codes are those of ReadTrace().
 absl::StatusOr<SourceFacts> ReadJsonTrace(ByteStream& stream, const ReadContext& context);
 
-// False if `json`, a whole file, surely is no trace.
-bool MayBeJsonTrace(absl::string_view json);
+// Whether an event, or a key that belongs beside events, can be found in `text`.
+bool HoldsJsonTrace(absl::string_view text);
 
 }  // namespace tracezoom
 

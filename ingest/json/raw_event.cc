@@ -8,10 +8,17 @@
 
 namespace tracezoom {
 
+absl::string_view RawValue::OddName() const {
+  if (!is_given()) return {};
+  const size_t last = text.find_last_not_of('0');
+  return type == kDecimal && text[last] == '.' ? text.substr(0, last) : text;
+}
+
 std::optional<int64_t> RawValue::ParseInteger() const {
+  const absl::string_view digits = AsName();
+  const char* const end = digits.data() + digits.size();
   int64_t number = 0;
-  const char* const end = text.data() + text.size();
-  const auto [after, error] = std::from_chars(text.data(), end, number);
+  const auto [after, error] = std::from_chars(digits.data(), end, number);
   if (error != std::errc() || after != end) return std::nullopt;
   return number;
 }

@@ -46,6 +46,11 @@ struct RawValue {
 
   bool is_given() const { return type != kAbsent && (type != kJson || text != "null"); }
   bool is_container() const { return type == kJson && (text[0] == '{' || text[0] == '['); }
+  // The text as a name or an id: nothing for null, and 12 for the 12.0 that a data frame makes of
+  // it.
+  absl::string_view AsName() const {
+    return type == kString || type == kInteger ? text : OddName();
+  }
   // Of a number, or of a string that holds one.
   std::optional<int64_t> AsInteger() const {
     // Most arguments come this way, which can neither fail nor overflow.
@@ -61,6 +66,7 @@ struct RawValue {
   absl::string_view text;
 
  private:
+  absl::string_view OddName() const;
   std::optional<int64_t> ParseInteger() const;
 };
 

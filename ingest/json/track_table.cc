@@ -10,7 +10,7 @@ namespace {
 // make up start with this, and an id that does so too gets a second.
 constexpr absl::string_view kMark = "\x1f";
 
-absl::string_view IdText(const RawValue& id) { return id.is_given() ? id.text : "0"; }
+absl::string_view IdText(const RawValue& id) { return id.is_given() ? id.AsName() : "0"; }
 
 std::string KeyOfId(absl::string_view id) {
   return absl::StrCat(absl::StartsWith(id, kMark) ? kMark : "", id);
@@ -60,8 +60,8 @@ TrackTable::TrackRef TrackTable::GlobalInstants() {
 }
 
 TrackTable::TrackRef TrackTable::Async(const RawEvent& event) {
-  const absl::string_view name = event[RawEvent::kName].text;
-  const absl::string_view category = event[RawEvent::kCategory].text;
+  const absl::string_view name = event[RawEvent::kName].AsName();
+  const absl::string_view category = event[RawEvent::kCategory].AsName();
   TrackRef ref{};
   if (TrackDescription* track =
           Find(ProcessKeyOf(event), absl::StrCat(kMark, "async ", name, kMark, category), ref)) {
@@ -72,12 +72,12 @@ TrackTable::TrackRef TrackTable::Async(const RawEvent& event) {
 }
 
 TrackTable::TrackRef TrackTable::Counter(const RawEvent& event, absl::string_view series) {
-  const absl::string_view name = event[RawEvent::kName].text;
+  const absl::string_view name = event[RawEvent::kName].AsName();
   const RawValue id = event[event.has(RawEvent::kId) ? RawEvent::kId : RawEvent::kId2];
   TrackRef ref{};
   if (TrackDescription* track =
           Find(ProcessKeyOf(event),
-               absl::StrCat(kMark, "counter ", name, kMark, id.text, kMark, series), ref)) {
+               absl::StrCat(kMark, "counter ", name, kMark, id.AsName(), kMark, series), ref)) {
     track->kind = TrackKind::kCounter;
     track->name = series == "value" ? std::string(name) : absl::StrCat(name, " ", series);
   }

@@ -57,7 +57,7 @@ TEST(JsonEvents, MetadataDescribesProcessesAndThreads) {
       R"("ph":"M","pid":7,"name":"process_name","args":{"name":"python"})",
       R"("ph":"M","pid":7,"name":"process_labels","args":{"labels":"GPU 0"})",
       R"("ph":"M","pid":7,"name":"process_sort_index","args":{"sort_index":-3})",
-      R"("ph":"M","pid":7,"tid":42,"name":"thread_name","args":{"name":"loader"})",
+      R"("ph":"M","pid":7.0,"tid":42.0,"name":"thread_name","args":{"name":"loader"})",
       R"("ph":"M","pid":7,"tid":42,"name":"thread_sort_index","args":{"sort_index":"5"})",
   });
   EXPECT_EQ(r.spans.at(0).type, SpanType::kBegin);
@@ -112,7 +112,7 @@ TEST(JsonEvents, AsyncSpansAreKeyedByCategoryScopeAndId) {
 TEST(JsonEvents, FlowEventsSayHowTheyBind) {
   const Reading r = ReadEvents({
       R"("ph":"s","ts":1,"cat":"g","id":9007199254740993)",
-      R"("ph":"t","ts":2,"cat":"g","id":"9007199254740993","nth":3)",
+      R"("ph":"t","ts":2,"cat":"g","id":"9007199254740993","nth":3.0)",
       R"("ph":"f","ts":3,"cat":"g","id":9007199254740992)",
       R"("ph":"f","ts":3,"cat":"h","id":9007199254740993,"bp":"e")",
   });

@@ -168,8 +168,6 @@ TEST(ReadTrace, RefusalsNameTheFileAndTheCause) {
       {" \n", kLost, " is empty"},
       {Gzip(""), kLost, " is empty"},
       {Case("lfs.xplane.pb"), kLost, " is a Git LFS pointer"},
-      {R"([{"ph":"X","na)", kLost, ": the trace is damaged at byte 1"},
-      {R"({"deviceProperties":[{"id)", kLost, ": the trace is damaged at byte 1"},
       {Case("not-a-trace.json"), kNoTrace, ": this JSON is not a trace"},
       {R"([{"name":"lemon","ph":2.2},1,"x"])", kNoTrace, ": this JSON is not a trace"},
       {"{\"loss\":1}\n{\"loss\":2}\n", kNoTrace, ": this JSON is not a trace"},

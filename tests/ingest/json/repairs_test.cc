@@ -127,11 +127,7 @@ TEST(JsonRepairs, AFileCutAtAnyByteKeepsItsWholeEventsAndSaysSo) {
     const Reading r = ReadBytes(json.substr(0, size));
     const size_t whole = std::min<size_t>(3, (size - open.size() + 1) / (event.size() + 1));
     EXPECT_EQ(r.spans.size(), whole) << size;
-    if (whole == 0) {
-      EXPECT_TRUE(absl::IsDataLoss(r.status)) << r.status;
-    } else {
-      EXPECT_THAT(r.Findings(), ElementsAre(testing::StartsWith("truncated_json*1"))) << size;
-    }
+    EXPECT_THAT(r.Findings(), ElementsAre(testing::StartsWith("truncated_json*1"))) << size;
   }
 }
 
@@ -148,6 +144,17 @@ TEST(JsonRepairs, DamageBesideTheEventsCostsNone) {
   EXPECT_THAT(r.Names(), ElementsAre("a"));
   EXPECT_EQ(Narrow(r.facts.base_time), 3000);
   EXPECT_THAT(r.Findings(), ElementsAre(Found("damaged_json", 16, 2)));
+}
+
+TEST(JsonRepairs, OtherOutputAroundATraceIsSkipped) {
+  const Reading r = ReadBytes("Loading the model\n" + kForms[2].Of({Slice("a")}) + "\nDone\n");
+  EXPECT_THAT(r.Names(), ElementsAre("a"));
+  EXPECT_THAT(r.Findings(), ElementsAre(Found("damaged_json", 0, 2)));
+}
+
+TEST(JsonRepairs, ACutHeaderIsADamagedTraceAndNotOtherJson) {
+  EXPECT_THAT(ReadBytes(R"({"deviceProperties":[{"id)").Findings(),
+              ElementsAre(Found("truncated_json", 1)));
 }
 
 TEST(JsonRepairs, HarmlessSlipsAreNotes) {

@@ -1,0 +1,17 @@
+tracezoom_library(fuzz_check FOLDERS check USES tracezoom::catalog tracezoom::test_support)
+tracezoom_test(fuzz_replay FOLDERS . USES tracezoom::fuzz_check)
+
+if(TRACEZOOM_FUZZ)
+  add_custom_target(fuzzers)
+  foreach(format json xspace trace)
+    add_executable(${format}_fuzzer)
+    tracezoom_fill_target(${format}_fuzzer FOLDERS target USES tracezoom::fuzz_check)
+    target_compile_definitions(${format}_fuzzer PRIVATE TRACEZOOM_FUZZED_FORMAT="${format}")
+    target_link_options(${format}_fuzzer PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzzers ${format}_fuzzer)
+  endforeach()
+else()
+  # Keeps the entry point compiling, and in sight of the linter.
+  tracezoom_library(fuzz_target FOLDERS target USES tracezoom::fuzz_check)
+  target_compile_definitions(tracezoom_fuzz_target PRIVATE TRACEZOOM_FUZZED_FORMAT="json")
+endif()
