@@ -36,6 +36,8 @@ class Splitter {
   Splitter(ByteStream& stream, size_t chunk_bytes) : stream_(stream), chunk_bytes_(chunk_bytes) {}
 
   bool done() const { return done_; }
+  // Whether the next chunk seems to start just after an event.
+  bool is_after_event() const { return cut_.has_value(); }
 
   // The chunk's text lies in `buffer`.
   absl::StatusOr<ChunkReader::Chunk> Next(std::string& buffer) {
@@ -43,9 +45,9 @@ class Splitter {
     const uint64_t offset = stream_.position() - tail_.size();
     TZ_RETURN_IF_ERROR(stream_.AppendTo(buffer, chunk_bytes_));
     done_ = buffer.size() < tail_.size() + chunk_bytes_;
-    const size_t cut = done_ ? buffer.size() : landmarks_.FindCut(buffer);
-    tail_.assign(buffer, cut);
-    buffer.resize(cut);
+    cut_ = done_ ? std::nullopt : landmarks_.FindCut(buffer);
+    tail_.assign(buffer, cut_.value_or(buffer.size()));
+    buffer.resize(buffer.size() - tail_.size());
     return ChunkReader::Chunk{buffer, offset, done_};
   }
 
@@ -53,6 +55,7 @@ class Splitter {
   ByteStream& stream_;
   size_t chunk_bytes_;
   LandmarkFinder landmarks_;
+  std::optional<size_t> cut_;
   std::string tail_;
   bool done_ = false;
 };
@@ -73,19 +76,19 @@ class JsonWorker : public ChunkWorker {
   absl::StatusOr<bool> Take() override {
     TZ_RETURN_IF_ERROR(context_.progress.CheckCancelled());
     if (splitter_.done()) return false;
+    wagered_ = splitter_.is_after_event();
     TZ_ASSIGN_OR_RETURN(chunk_, splitter_.Next(buffer_));
     return true;
   }
 
   absl::Status Parse() override {
     place_ = {JsonPlace::kAfterEvent};
-    read_ = reader_.Read(chunk_, budget_, place_);
+    if (wagered_) read_ = reader_.Read(chunk_, budget_, place_);
     return absl::OkStatus();
   }
 
   absl::Status Admit() override {
-    admission_.reset();
-    if (tally_.place.kind != JsonPlace::kAfterEvent || !tally_.unread.empty() || !read_.ok() ||
+    if (!wagered_ || tally_.place.kind != JsonPlace::kAfterEvent || !tally_.unread.empty() || !read_.ok() ||
         *read_ >= budget_) {
       return ParseAgain();
     }
@@ -133,6 +136,7 @@ class JsonWorker : public ChunkWorker {
 
   std::string buffer_;
   ChunkReader::Chunk chunk_{};
+  bool wagered_ = false;
   ChunkReader reader_;
   JsonPlace place_;
   absl::StatusOr<size_t> read_;

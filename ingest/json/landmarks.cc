@@ -39,7 +39,7 @@ const char* LandmarkFinder::ResumePoint(Cursor in) {
   }
 }
 
-size_t LandmarkFinder::FindCut(absl::string_view text) {
+std::optional<size_t> LandmarkFinder::FindCut(absl::string_view text) {
   // A poor cut costs only time, so the search is kept short.
   constexpr int kMaxTries = 64;
   int tries = 0;
@@ -52,7 +52,7 @@ size_t LandmarkFinder::FindCut(absl::string_view text) {
     if (IsWholeEvent(in)) return end + 1;
     ++tries;
   }
-  return text.size();
+  return std::nullopt;
 }
 
 bool LandmarkFinder::IsWholeEvent(Cursor in) {

@@ -30,8 +30,8 @@ class LandmarkFinder {
   // a key that belongs beside the events. Otherwise null.
   const char* ResumePoint(Cursor in);
 
-  // The length of a long prefix of `text` that probably ends with an event, or else of all of it.
-  size_t FindCut(absl::string_view text);
+  // The length of a long prefix of `text` that probably ends with an event.
+  std::optional<size_t> FindCut(absl::string_view text);
 
  private:
   bool IsWholeEvent(Cursor in);
