@@ -87,7 +87,7 @@ class FastParser::Impl {
 
   size_t ReadLines(size_t start, Receiver receive) {
     size_t done = 0;
-    while (start < size_) {
+    while (start < size_ && copy_[start] == '{') {
       const size_t end = std::min(copy_.find('\n', start), size_);
       ondemand::document document;
       ondemand::object object;
