@@ -1,0 +1,3 @@
+add_executable(tracezoom_bench)
+tracezoom_fill_target(tracezoom_bench FOLDERS .
+  USES tracezoom::catalog tracezoom::generator tracezoom::replay benchmark::benchmark_main)
