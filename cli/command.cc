@@ -8,6 +8,7 @@ namespace tracezoom {
 std::unique_ptr<Command> MakeBenchCommand();
 std::unique_ptr<Command> MakeDemoCommand();
 std::unique_ptr<Command> MakeExportCommand();
+std::unique_ptr<Command> MakeGcCommand();
 std::unique_ptr<Command> MakeGenerateCommand();
 std::unique_ptr<Command> MakeIndexCommand();
 std::unique_ptr<Command> MakeInfoCommand();
@@ -21,6 +22,7 @@ std::vector<CommandEntry> AllCommands() {
   return {
       {"serve", "Serve traces over HTTP", MakeServeCommand},
       {"index", "Index traces, and all in the given folders", MakeIndexCommand},
+      {"gc", "Remove stale indexes and leftovers", MakeGcCommand},
       {"runs", "List the runs in a folder", MakeRunsCommand},
       {"info", "Show a run's size, hosts and warnings", MakeInfoCommand},
       {"tracks", "List a run's tracks", MakeTracksCommand},

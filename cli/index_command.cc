@@ -1,80 +1,160 @@
-#include "absl/strings/str_format.h"
-#include "absl/time/clock.h"
-#include "cli/findings.h"
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "cli/batch_report.h"
 #include "cli/index_flags.h"
-#include "ingest/discovery.h"
+#include "cli/interruption.h"
+#include "cli/terminal.h"
+#include "index/storage/path.h"
+#include "ingest/arrivals.h"
+#include "ingest/index_location.h"
+#include "ingest/run_summary.h"
+#include "ingest/shard.h"
 
 namespace tracezoom {
 namespace {
 
+constexpr absl::Duration kRetryAfter = absl::Seconds(30);
+
+// What lies under the paths at one moment.
+struct Survey {
+  std::vector<RunSource> runs;
+  std::vector<BatchFile> files;                  // Each once.
+  std::map<std::string, absl::Status> failures;  // By path.
+};
+
 class IndexCommand : public Command {
   void Declare(Arguments& arguments) override {
     arguments.Add("PATH", paths_, "Traces, folders to search, or - for standard input");
-    arguments.Require();
+    arguments.Add("--logdir", logdirs_, "The same as PATH");
     arguments.Add("--strict", strict_, "Fail if a file needs any repair");
+    arguments.Add("--json", json_, "Print JSON; with --watch, a line for each round");
+    const auto parse_shard = [this](const std::string& text) -> absl::Status {
+      TZ_ASSIGN_OR_RETURN(shard_, Shard::Parse(text, std::getenv));
+      return absl::OkStatus();
+    };
+    arguments.AddParsed("--shard", "I/N", parse_shard,
+                        "Take one of N parts, from 0; auto or auto/N asks Slurm or Kubernetes");
+    arguments.Add("--watch", watch_, "Keep going, and index profiles as they land");
+    arguments.Add("--interval", interval_,
+                  "With --watch: between looks, and how long a file must stay unchanged; by "
+                  "default 2s, or 30s for a bucket");
     index_flags_.Declare(arguments);
   }
 
   absl::StatusOr<int> Execute() override {
-    for (const std::string& path : paths_) {
-      const int before = done_ + failed_;
-      const auto runs = RunFinder(index_flags_.options()).Find(path);
-      for (const RunSource& run : runs.value_or(std::vector<RunSource>())) IndexRun(run);
-      if (done_ + failed_ > before) continue;
-      PrintError(runs.ok() ? NoProfileMessage(path) : runs.status().message());
-      ++failed_;
-    }
-    if (failed_ == 0) return kExitSuccess;
-    return done_ > 0 ? kExitPartial : kExitFailure;
+    paths_.insert(paths_.end(), logdirs_.begin(), logdirs_.end());
+    if (paths_.empty()) return UsageError("index needs a PATH. --help says more.");
+    if (watch_ && std::ranges::any_of(paths_, IsStream))
+      return UsageError("a stream cannot be watched");
+    if (interval_ && *interval_ <= 0) return UsageError("--interval must be more than 0");
+    finders_.assign(paths_.size(), RunFinder(index_flags_.options()));
+    const Interruption interruption([this] { progress_.Cancel(); });
+    return watch_ ? Watch() : IndexOnce();
   }
 
-  void IndexRun(const RunSource& run) {
-    for (const Diagnostics::Entry& entry : run.diagnostics.entries()) {
-      PrintWarning(absl::StrCat(run.path, ": ", entry.message));
-      if (strict_) ++failed_;
+  absl::StatusOr<int> IndexOnce() {
+    BatchReport report(strict_);
+    Survey survey = Look();
+    for (const auto& [path, failure] : survey.failures) report.AddFailure(path, failure);
+    const std::vector<BatchFile> files = shard_.BySize(std::move(survey.files));
+    {
+      const ProgressBar bar("Indexing " + Counted(files.size(), "file"),
+                            [&] { return progress_.fraction(); });
+      Index(files, survey.runs, report, nullptr);
     }
-    for (const HostSource& host : run.hosts) {
-      for (const PieceSource& piece : host.pieces) {
-        const absl::Status status = IndexFile(piece.path, host);
-        if (piece.is_guess && absl::IsInvalidArgument(status)) continue;
-        if (!status.ok()) PrintError(status.message());
-        ++(status.ok() ? done_ : failed_);
+    if (report.empty() && shard_.count == 1) {
+      report.AddFailure(paths_.front(), absl::NotFoundError(NoProfileMessage(paths_.front())));
+    }
+    TZ_RETURN_IF_ERROR(Print(report));
+    Interruption::Propagate();
+    return report.exit_status();
+  }
+
+  absl::StatusOr<int> Watch() {
+    absl::Duration interval = absl::Seconds(std::ranges::any_of(paths_, IsUrl) ? 30 : 2);
+    if (interval_) interval = absl::Nanoseconds(*interval_ / kNanosecond);
+    PrintNotice("Watching for profiles. Ctrl-C stops.");
+    Arrivals arrivals(interval);
+    std::map<std::string, absl::Status> told;
+    for (; !Interruption::happened(); Interruption::Sleep(interval)) {
+      Survey survey = Look();
+      for (const auto& [path, failure] : survey.failures) {
+        if (told[path] != failure) PrintWarning(failure.message());
+      }
+      told = std::move(survey.failures);
+      std::erase_if(survey.files, [&](const BatchFile& file) { return !shard_.OwnsName(file); });
+      BatchReport report(strict_);
+      Index(arrivals.Take(std::move(survey.files), absl::Now()), survey.runs, report, &arrivals);
+      if (!report.empty()) TZ_RETURN_IF_ERROR(Print(report));
+    }
+    return kExitSuccess;
+  }
+
+  Survey Look() {
+    Survey survey;
+    absl::flat_hash_set<std::string> taken;
+    for (size_t i = 0; i < paths_.size(); ++i) {
+      absl::StatusOr<std::vector<RunSource>> runs = finders_[i].Find(paths_[i]);
+      if (runs.ok() && runs->empty()) runs = absl::NotFoundError(NoProfileMessage(paths_[i]));
+      if (!runs.ok()) {
+        survey.failures[paths_[i]] = runs.status();
+        continue;
+      }
+      for (RunSource& run : *runs) {
+        for (BatchFile& file : FilesOf(run)) {
+          if (taken.insert(AbsolutePath(file.piece.path)).second)
+            survey.files.push_back(std::move(file));
+        }
+        survey.runs.push_back(std::move(run));
       }
     }
+    return survey;
   }
 
-  absl::Status IndexFile(const std::string& path, const HostSource& host) const {
-    IndexOptions options = index_flags_.options();
-    options.origin = host.origin;
-    const absl::Time start = absl::Now();
-    IndexedTrace trace;
-    {
-      Progress progress;
-      const ProgressBar bar("Indexing " + host.name, [&] { return progress.fraction(); });
-      TZ_ASSIGN_OR_RETURN(trace, EnsureIndex(path, options, progress));
+  // `arrivals`, if there are any, is told of the files that are worth another try.
+  void Index(const std::vector<BatchFile>& files, const std::vector<RunSource>& runs,
+             BatchReport& report, Arrivals* arrivals) {
+    absl::flat_hash_set<std::string> paths;
+    IndexBatch(files, index_flags_.options(), progress_,
+               [&](size_t i, const absl::StatusOr<IndexedTrace>& result, absl::Duration time) {
+                 const std::string& path = *paths.insert(files[i].piece.path).first;
+                 // A fault of the file itself stays until the file changes.
+                 const absl::Status& status = result.status();
+                 if (arrivals && !status.ok() && !absl::IsDataLoss(status) &&
+                     !absl::IsInvalidArgument(status)) {
+                   arrivals->Retry(path, absl::Now() + kRetryAfter);
+                 }
+                 report.AddFile(files[i], result, time);
+               });
+    for (const RunSource& run : runs) {
+      const auto is_in_batch = [&](const BatchFile& file) {
+        return paths.contains(file.piece.path);
+      };
+      if (Interruption::happened() || std::ranges::none_of(FilesOf(run), is_in_batch)) continue;
+      report.AddRunWarnings(run);
+      SummariseRun(run, index_flags_.options());
     }
-    bool has_warnings = false;
-    for (const stored::Finding& finding : trace.manifest.findings()) {
-      if (finding.is_warning()) PrintWarning(DescribeFinding(finding, path));
-      has_warnings |= finding.is_warning();
-    }
-    if (strict_ && has_warnings) {
-      return absl::DataLossError(
-          absl::StrCat(path, " has warnings, which --strict does not allow"));
-    }
-    Print(absl::StrFormat(
-        "%s: %s on %s, %s\n", Printable(trace.folder), Counted(trace.manifest.slices(), "slice"),
-        Counted(trace.manifest.tracks_size(), "track"),
-        trace.was_built ? absl::StrFormat("in %.2f s", absl::ToDoubleSeconds(absl::Now() - start))
-                        : "up to date"));
-    return absl::OkStatus();
+  }
+
+  absl::Status Print(BatchReport& report) const {
+    report.Print(json_, absl::StrCat(shard_.index, "/", shard_.count));
+    return FlushOutput();
   }
 
   std::vector<std::string> paths_;
+  std::vector<std::string> logdirs_;
   bool strict_ = false;
+  bool json_ = false;
+  bool watch_ = false;
+  std::optional<Picos> interval_;
+  Shard shard_;
   IndexFlags index_flags_;
-  int done_ = 0;
-  int failed_ = 0;
+  std::vector<RunFinder> finders_;  // By path.
+  BatchProgress progress_;
 };
 
 }  // namespace

@@ -32,6 +32,17 @@ void PrintHosts(const api::RunInfo& info) {
   if (info.hosts_size() > kDetailedHosts) Print("\n--host shows the properties of the others.\n");
 }
 
+void PrintShifts(const api::RunInfo& info) {
+  TextTable shifts({"HOST", ">CLOCK SHIFT", ">MATCHES AGREE WITHIN"});
+  for (const api::Host& host : info.hosts()) {
+    const WidePicos shift = ParseDecimalTime(host.clock_shift_ps(), 1).value_or(0);
+    if (shift == 0 && !host.has_clock_spread_ps()) continue;
+    shifts.AddRow({host.name(), absl::StrCat(shift > 0 ? "+" : "", ReadableTime(shift)),
+                   host.has_clock_spread_ps() ? ReadableTime(host.clock_spread_ps()) : "-"});
+  }
+  if (!shifts.empty()) Print("\n" + shifts.ToString());
+}
+
 void PrintInfo(const api::RunInfo& info) {
   TextTable totals({"", ""});
   totals.AddRow({"run", info.name()});
@@ -45,6 +56,7 @@ void PrintInfo(const api::RunInfo& info) {
   totals.AddRow({"warnings", WithCommas(info.warnings_size())});
   Print(totals.ToString());
   PrintHosts(info);
+  PrintShifts(info);
   for (const auto& [title, findings] :
        {std::pair{"Warnings", &info.warnings()}, {"Notes", &info.notes()}}) {
     if (!findings->empty()) Print(absl::StrCat("\n", title, "\n"));

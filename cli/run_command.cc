@@ -7,31 +7,43 @@
 #include "index/storage/path.h"
 #include "index/storage/scratch_file.h"
 #include "ingest/index_location.h"
+#include "ingest/merged_run.h"
 #include "query/catalog/open_run.h"
 #include "query/engine/overview.h"
 
 namespace tracezoom {
+namespace {
+
+absl::StatusOr<std::shared_ptr<const Run>> OpenWithProgress(const RunSource& source,
+                                                            const OpenOptions& options) {
+  RunProgress progress;
+  const ProgressBar bar("Indexing " + source.name, [&] { return progress.fraction(); });
+  return OpenRun(source, options, progress);
+}
+
+}  // namespace
 
 absl::StatusOr<std::shared_ptr<const Run>> OpenRunAt(const std::string& path,
                                                      const std::string& run_name,
                                                      const IndexOptions& indexing) {
   TZ_ASSIGN_OR_RETURN(std::vector<RunSource> runs, RunFinder(indexing).Find(path));
   TZ_ASSIGN_OR_RETURN(const RunSource source, ChooseRun(std::move(runs), path, run_name));
-  RunProgress progress;
-  const ProgressBar bar("Indexing " + source.name, [&] { return progress.fraction(); });
-  return OpenRun(source, {.indexing = indexing}, progress);
+  return OpenWithProgress(source, {.indexing = indexing});
 }
 
 void RunCommand::Declare(Arguments& arguments) {
   arguments.Add("PATH", path_, "A trace, a folder of them, a logdir, or - for standard input");
   arguments.Require();
   DeclareMore(arguments);
+  arguments.Add("MORE", more_paths_, "More paths, with --merge");
+  arguments.Add("--merge", merge_, "Take every trace in and below the paths as one run");
   arguments.Add("--run", run_name_, "Which of a logdir's runs; by default the newest");
   arguments.Add("--host", scope_.hosts, "Only this host; may be repeated");
   arguments.Add("--track", scope_.tracks,
                 "Only this track: its id, its name, or a part of PROCESS/NAME; may be repeated");
   arguments.Add("--json", json_, "Print JSON");
   arguments.Add("--strict", strict_, "Fail if the input needed any repair");
+  DeclareClockFlags(arguments, clocks_);
   index_flags_.Declare(arguments);
 }
 
@@ -41,6 +53,11 @@ void RunCommand::DeclareWindow(Arguments& arguments) {
 }
 
 absl::StatusOr<int> RunCommand::Execute() {
+  if (!more_paths_.empty() && !merge_) {
+    return UsageError(absl::StrCat(
+        "\"", more_paths_.front(),
+        "\" is one argument too many. To open several paths as one run, add --merge."));
+  }
   IndexOptions indexing = index_flags_.options();
   if (!IsStream(path_) || !indexing.index_dir.empty()) return AskWith(indexing);
 
@@ -54,8 +71,25 @@ absl::StatusOr<int> RunCommand::Execute() {
   return status;
 }
 
+absl::StatusOr<RunSource> RunCommand::FindRun(const IndexOptions& indexing) const {
+  std::vector<std::string> paths = more_paths_;
+  paths.insert(paths.begin(), path_);
+  std::vector<RunSource> chosen;
+  for (const std::string& path : paths) {
+    TZ_ASSIGN_OR_RETURN(std::vector<RunSource> runs, RunFinder(indexing).Find(path));
+    if (merge_ && run_name_.empty() && !runs.empty()) {
+      std::ranges::move(runs, std::back_inserter(chosen));
+    } else {
+      TZ_ASSIGN_OR_RETURN(chosen.emplace_back(), ChooseRun(std::move(runs), path, run_name_));
+    }
+  }
+  return MergeRuns(std::move(chosen));
+}
+
 absl::StatusOr<int> RunCommand::AskWith(const IndexOptions& indexing) {
-  TZ_ASSIGN_OR_RETURN(const auto run, OpenRunAt(path_, run_name_, indexing));
+  TZ_ASSIGN_OR_RETURN(const RunSource source, FindRun(indexing));
+  TZ_ASSIGN_OR_RETURN(const auto run,
+                      OpenWithProgress(source, {.indexing = indexing, .clocks = clocks_}));
   TZ_ASSIGN_OR_RETURN(const api::RunInfo info, DescribeRun(*run));
   int exit_status = kExitSuccess;
   for (const api::Finding& warning : info.warnings()) {

@@ -3,10 +3,13 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
+#include "cli/clock_flags.h"
 #include "cli/command.h"
 #include "cli/index_flags.h"
 #include "cli/terminal.h"
+#include "ingest/discovery.h"
 #include "query/engine/api_json.h"
 #include "query/engine/scope.h"
 
@@ -42,9 +45,13 @@ class RunCommand : public Command {
   }
 
  private:
+  absl::StatusOr<RunSource> FindRun(const IndexOptions& indexing) const;
   absl::StatusOr<int> AskWith(const IndexOptions& indexing);
 
   std::string path_;
+  std::vector<std::string> more_paths_;
+  bool merge_ = false;
+  ClockOptions clocks_;
   std::string run_name_;
   Scope scope_;
   IndexFlags index_flags_;

@@ -52,6 +52,8 @@ void Serving::Declare(Arguments& arguments) {
   arguments.Add("--read_only", gateway_.access.read_only, "Start no capture");
   arguments.Add("--xprof_static", xprof_static_,
                 "Serve XProf's page at /, from this folder of your XProf installation");
+  arguments.Add("--merge", merge_, "Serve every trace in and below the paths as one run");
+  DeclareClockFlags(arguments, clocks_);
   index_flags_.Declare(arguments);
 }
 
@@ -77,7 +79,9 @@ absl::Status Serving::Serve(const std::vector<std::string>& paths) const {
   pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
 
   const GatewayOptions gateway = SettleGateway();
-  Catalog catalog({.paths = paths, .opening = {.indexing = index_options()}});
+  Catalog catalog({.paths = paths,
+                   .opening = {.indexing = index_options(), .clocks = clocks_},
+                   .merges = merge_});
   Router router;
   AddApiRoutes(catalog, router);
   AddXProfRoutes(catalog, router);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/clock_flags.h"
 #include "cli/index_flags.h"
 #include "query/http/gateway.h"
 
@@ -26,6 +27,8 @@ class Serving {
   std::string host_ = "127.0.0.1";
   int64_t port_ = -1;
   std::string xprof_static_;
+  bool merge_ = false;
+  ClockOptions clocks_;
   GatewayOptions gateway_;
   bool no_token_ = false;
   IndexFlags index_flags_;

@@ -27,6 +27,8 @@ paths:
       summary: A run's totals, hosts and warnings
       parameters:
         - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/align"
+        - $ref: "#/components/parameters/clock_offset"
         - $ref: "#/components/parameters/host"
         - $ref: "#/components/parameters/track"
       responses:
@@ -41,6 +43,8 @@ paths:
       summary: A run's tracks, in the order in which to show them
       parameters:
         - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/align"
+        - $ref: "#/components/parameters/clock_offset"
         - $ref: "#/components/parameters/host"
         - $ref: "#/components/parameters/track"
         - {name: offset, in: query, schema: {type: integer, minimum: 0, default: 0}}
@@ -57,6 +61,8 @@ paths:
       summary: What to draw for a window at a resolution
       parameters:
         - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/align"
+        - $ref: "#/components/parameters/clock_offset"
         - $ref: "#/components/parameters/start_ns"
         - $ref: "#/components/parameters/end_ns"
         - $ref: "#/components/parameters/host"
@@ -89,6 +95,8 @@ paths:
       summary: One slice with its arguments, ancestors and flows
       parameters:
         - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/align"
+        - $ref: "#/components/parameters/clock_offset"
         - {name: id, in: query, required: true, schema: {$ref: "#/components/schemas/Id"}}
       responses:
         "200":
@@ -102,6 +110,8 @@ paths:
       summary: Part of a run as Trace Event JSON, streamed
       parameters:
         - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/align"
+        - $ref: "#/components/parameters/clock_offset"
         - $ref: "#/components/parameters/start_ns"
         - $ref: "#/components/parameters/end_ns"
         - $ref: "#/components/parameters/host"
@@ -129,6 +139,16 @@ components:
   parameters:
     run:
       {name: run, in: query, description: By default the newest., schema: {type: string}}
+    align:
+      name: align
+      in: query
+      description: Shifts the hosts' clocks so that the slices of this name end together.
+      schema: {type: string}
+    clock_offset:
+      name: clock_offset
+      in: query
+      description: What to add to a host's times, as in `worker3=-1.5ms`.
+      schema: {type: array, items: {type: string}}
     start_ns:
       {name: start_ns, in: query, description: By default the run's start., schema: {type: number}}
     end_ns:
@@ -246,6 +266,10 @@ components:
         properties:
           type: array
           items: {type: object, properties: {name: {type: string}, value: {type: string}}}
+        clock_shift_ns: {type: number, description: What has been added to its times.}
+        clock_spread_ns:
+          type: number
+          description: If it was aligned, 19 in 20 matched slices agree with the shift within this.
         gaps:
           description: When a live host was not being recorded.
           type: array

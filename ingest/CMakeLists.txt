@@ -3,4 +3,4 @@ add_subdirectory(json)
 add_subdirectory(xplane)
 
 tracezoom_library(ingest FOLDERS .
-  USES tracezoom::index tracezoom::input tracezoom::json tracezoom::xplane)
+  USES tracezoom::index tracezoom::input tracezoom::json tracezoom::xplane PkgConfig::RE2)

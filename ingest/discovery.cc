@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <mutex>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
@@ -93,6 +94,17 @@ absl::Status ReadLiveRun(const std::string& folder, RunSource& run) {
   return absl::OkStatus();
 }
 
+// The answers for things in `folder`. In a bucket they are sought side by side.
+template <typename Thing, typename Ask>
+auto AskOfEach(const std::string& folder, const std::vector<Thing>& things, const Ask& ask) {
+  std::vector<std::invoke_result_t<Ask, const Thing&>> answers(things.size());
+  ParallelFor(things.size(), IsUrl(folder) ? kRequestsAtOnce : 1, [&](size_t i) {
+    answers[i] = ask(things[i]);
+    return absl::OkStatus();
+  }).IgnoreError();
+  return answers;
+}
+
 RunSource RunOfFile(const std::string& path, const FileInfo& file) {
   const std::string name = IsStream(path) ? "stdin" : ToValidUtf8(BaseName(path));
   return {.name = name,
@@ -106,6 +118,7 @@ RunSource RunOfFile(const std::string& path, const FileInfo& file) {
 struct RunFinder::Walk {
   std::vector<RunSource> runs;
   absl::flat_hash_set<std::string> visited;  // Links can make loops.
+  std::mutex verdicts_mutex;
   absl::flat_hash_map<Fingerprint, bool> verdicts;
 };
 
@@ -137,7 +150,8 @@ absl::StatusOr<std::vector<RunSource>> RunFinder::Find(const std::string& path) 
   }
 
   Walk walk;
-  TZ_RETURN_IF_ERROR(Visit(path, "", walk));
+  TZ_ASSIGN_OR_RETURN(const std::vector<FileInfo> files, StorageFor(path).List(path));
+  TZ_RETURN_IF_ERROR(Visit(path, "", files, walk));
   verdicts_ = std::move(walk.verdicts);
   std::ranges::sort(walk.runs, [](const RunSource& a, const RunSource& b) {
     return a.time_unix_ns != b.time_unix_ns ? a.time_unix_ns > b.time_unix_ns
@@ -146,12 +160,12 @@ absl::StatusOr<std::vector<RunSource>> RunFinder::Find(const std::string& path) 
   return std::move(walk.runs);
 }
 
-absl::Status RunFinder::Visit(const std::string& folder, const std::string& relative, Walk& walk) {
+absl::Status RunFinder::Visit(const std::string& folder, const std::string& relative,
+                              const std::vector<FileInfo>& files, Walk& walk) {
   std::error_code error;
   const std::string real =
       IsUrl(folder) ? folder : std::filesystem::canonical(folder, error).native();
   if (!error && !walk.visited.insert(real).second) return absl::OkStatus();
-  TZ_ASSIGN_OR_RETURN(const std::vector<FileInfo> files, StorageFor(folder).List(folder));
 
   RunSource run{.name = RunName(folder, relative), .path = folder};
   if (std::ranges::count(files, kLiveRunName, &FileInfo::name) > 0) {
@@ -164,10 +178,19 @@ absl::Status RunFinder::Visit(const std::string& folder, const std::string& rela
   if (!run.hosts.empty()) walk.runs.push_back(std::move(run));
   if (is_live) return absl::OkStatus();
 
+  std::vector<std::string> below;
   for (const FileInfo& file : files) {
     if (!file.is_folder || file.name[0] == '.' || absl::EndsWith(file.name, kIndexSuffix)) continue;
+    below.push_back(file.name);
+  }
+  const auto listings = AskOfEach(folder, below, [&](const std::string& name) {
+    return StorageFor(folder).List(JoinPath(folder, name));
+  });
+  for (size_t i = 0; i < below.size(); ++i) {
     const absl::Status status =
-        Visit(JoinPath(folder, file.name), JoinPath(relative, file.name), walk);
+        listings[i].ok()
+            ? Visit(JoinPath(folder, below[i]), JoinPath(relative, below[i]), *listings[i], walk)
+            : listings[i].status();
     // Trees hold folders that are private, like lost+found, and folders that come and go.
     if (!absl::IsPermissionDenied(status) && !absl::IsNotFound(status)) TZ_RETURN_IF_ERROR(status);
   }
@@ -180,22 +203,13 @@ void RunFinder::AddHosts(const std::string& folder, const std::vector<FileInfo>&
     std::vector<PieceSource> xspaces, empty_xspaces, others;
   };
   std::map<std::string, Candidates> by_host;
-  for (const FileInfo& file : files) {
-    absl::string_view name = file.name;
-    const bool is_index = file.is_folder && absl::ConsumeSuffix(&name, kIndexSuffix);
-    const TraceName parsed = ParseTraceName(name);
-    PieceSource piece{JoinPath(folder, name), file.size, file.modified_ns, !parsed.is_sure};
-    if (is_index) {
-      // An index stands in for a trace that is gone.
-      if (std::ranges::binary_search(files, std::string(name), {}, &FileInfo::name)) continue;
-      const auto manifest =
-          StorageFor(folder).Stat(JoinPath(JoinPath(folder, file.name), kManifestName));
-      if (!manifest.ok()) continue;
-      piece = {piece.path, manifest->size, manifest->modified_ns};
-    } else if (file.is_folder || name[0] == '.' || !parsed.is_known ||
-               (!parsed.is_sure && !MayBeTrace(piece.path, file, walk))) {
-      continue;
-    }
+  auto pieces = AskOfEach(folder, files,
+                          [&](const FileInfo& file) { return PieceAt(folder, files, file, walk); });
+  for (std::optional<PieceSource>& found : pieces) {
+    if (!found) continue;
+    PieceSource& piece = *found;
+    const std::string file_name = BaseName(piece.path);
+    const TraceName parsed = ParseTraceName(file_name);
     Candidates& host = by_host[ToValidUtf8(parsed.host)];
     (!parsed.is_xspace ? host.others
      : piece.size > 0  ? host.xspaces
@@ -214,13 +228,43 @@ void RunFinder::AddHosts(const std::string& folder, const std::vector<FileInfo>&
   }
 }
 
+std::optional<PieceSource> RunFinder::PieceAt(const std::string& folder,
+                                              const std::vector<FileInfo>& files,
+                                              const FileInfo& file, Walk& walk) {
+  const auto holds = [&](const std::string& name) {
+    return std::ranges::binary_search(files, name, {}, &FileInfo::name);
+  };
+  absl::string_view name = file.name;
+  if (file.is_folder) {
+    // An index stands in for a trace that is gone.
+    if (!absl::ConsumeSuffix(&name, kIndexSuffix) || holds(std::string(name))) return std::nullopt;
+    const auto manifest =
+        StorageFor(folder).Stat(JoinPath(JoinPath(folder, file.name), kManifestName));
+    if (!manifest.ok()) return std::nullopt;
+    return PieceSource{.path = JoinPath(folder, name),
+                       .size = manifest->size,
+                       .modified_ns = manifest->modified_ns,
+                       .is_gone = true};
+  }
+  const TraceName parsed = ParseTraceName(name);
+  if (name[0] == '.' || !parsed.is_known) return std::nullopt;
+  PieceSource piece{JoinPath(folder, name), file.size, file.modified_ns, !parsed.is_sure};
+  // In a bucket, an index speaks for its trace, which spares a request for each host.
+  const bool is_vouched_for =
+      parsed.is_sure || (IsUrl(folder) && holds(absl::StrCat(name, kIndexSuffix)));
+  if (!is_vouched_for && !MayBeTrace(piece.path, file, walk)) return std::nullopt;
+  return piece;
+}
+
 bool RunFinder::MayBeTrace(const std::string& path, const FileInfo& file, Walk& walk) {
   const Fingerprint key = Fingerprint::Of({path, absl::StrCat(file.size, " ", file.modified_ns)});
   const auto known = verdicts_.find(key);
   // A file that cannot be read is kept, so that indexing reports it.
-  return walk.verdicts[key] = known != verdicts_.end()
-                                  ? known->second
-                                  : !IsStream(path) && LooksLikeTrace(path).value_or(true);
+  const bool verdict = known != verdicts_.end()
+                           ? known->second
+                           : !IsStream(path) && LooksLikeTrace(path).value_or(true);
+  const std::lock_guard lock(walk.verdicts_mutex);
+  return walk.verdicts[key] = verdict;
 }
 
 absl::StatusOr<RunSource> ChooseRun(std::vector<RunSource> runs, const std::string& path,

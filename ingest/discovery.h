@@ -25,6 +25,8 @@ struct PieceSource {
   int64_t modified_ns = 0;
   // Only its name spoke for it, so it is passed over should it turn out to be no trace.
   bool is_guess = false;
+  // Only its index was found, and the size and time are those of the manifest.
+  bool is_gone = false;
 
   // In a live run.
   uint32_t number = 0;
@@ -46,6 +48,7 @@ struct RunSource {
   Diagnostics diagnostics;
   bool is_live = false;
   bool is_recording = false;
+  bool is_merged = false;  // Its files lie anywhere.
   std::optional<WidePicos> origin;
 
   // Changes whenever one of its files does.
@@ -68,9 +71,12 @@ class RunFinder {
  private:
   struct Walk;
 
-  absl::Status Visit(const std::string& folder, const std::string& relative, Walk& walk);
+  absl::Status Visit(const std::string& folder, const std::string& relative,
+                     const std::vector<FileInfo>& files, Walk& walk);
   void AddHosts(const std::string& folder, const std::vector<FileInfo>& files, Walk& walk,
                 RunSource& run);
+  std::optional<PieceSource> PieceAt(const std::string& folder, const std::vector<FileInfo>& files,
+                                     const FileInfo& file, Walk& walk);
   bool MayBeTrace(const std::string& path, const FileInfo& file, Walk& walk);
 
   IndexOptions options_;

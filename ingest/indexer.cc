@@ -12,6 +12,7 @@
 #include "index/write/index_builder.h"
 #include "ingest/index_location.h"
 #include "ingest/read_trace.h"
+#include "ingest/run_summary.h"
 
 namespace tracezoom {
 namespace {
@@ -29,8 +30,8 @@ absl::StatusOr<std::optional<IndexedTrace>> FindIn(const std::string& folder,
     return manifest.status();
   }
   if (source != nullptr &&
-      (folder == options.damaged_index || manifest->source().size() != source->size ||
-       manifest->source().modified_ns() != source->modified_ns ||
+      (folder == options.damaged_index ||
+       !IsIndexOf(*manifest, source->size, source->modified_ns) ||
        (options.origin && manifest->origin_ps() != DecimalTime(*options.origin, 1)))) {
     return std::nullopt;
   }
@@ -100,6 +101,7 @@ absl::StatusOr<IndexedTrace> EnsureIn(const std::string& folder, const std::stri
     tidy();
     const stored::Manifest replaced = ReadManifest(folder).value_or(stored::Manifest());
     TZ_RETURN_IF_ERROR(Build(trace, source, folder, options, progress));
+    RemoveRunSummary(folder);
     for (const stored::Table& table : replaced.tables()) {
       storage.Remove(JoinPath(folder, BaseName(table.file()))).IgnoreError();
     }
@@ -113,6 +115,10 @@ absl::StatusOr<IndexedTrace> EnsureIn(const std::string& folder, const std::stri
 }
 
 }  // namespace
+
+bool IsIndexOf(const stored::Manifest& manifest, uint64_t size, int64_t modified_ns) {
+  return manifest.source().size() == size && manifest.source().modified_ns() == modified_ns;
+}
 
 absl::StatusOr<std::optional<IndexedTrace>> FindIndex(const std::string& trace,
                                                       const IndexOptions& options) {

@@ -21,6 +21,8 @@ struct IndexOptions {
   std::optional<WidePicos> origin;
   // The folder of an index that is built again even if it looks current.
   std::string damaged_index;
+  // False once a run summary may have led to an index that is no longer there.
+  bool trusts_summary = true;
   // See ReadContext.
   size_t chunk_bytes = 0;
 };
@@ -30,6 +32,9 @@ struct IndexedTrace {
   stored::Manifest manifest;
   bool was_built = false;
 };
+
+// Whether the index was built from a file with this size and time.
+bool IsIndexOf(const stored::Manifest& manifest, uint64_t size, int64_t modified_ns);
 
 // The index of `trace`, if it has one that is current. Once a trace is gone, any index of it is.
 absl::StatusOr<std::optional<IndexedTrace>> FindIndex(const std::string& trace,

@@ -1,12 +1,15 @@
 #include "index/storage/local_storage.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <filesystem>
 #include <random>
 
@@ -18,6 +21,8 @@ namespace tracezoom {
 namespace {
 
 constexpr size_t kWriteBufferBytes = 1 << 20;
+constexpr uint32_t kCifsMagic = 0xff534d42;
+constexpr uint32_t kSmb2Magic = 0xfe534d42;
 
 absl::Status SystemError(absl::string_view action, const std::string& path, std::error_code error) {
   errno = error.value();
@@ -181,6 +186,19 @@ class LocalFiles : public Storage {
 Storage& LocalStorage() {
   static LocalFiles* const storage = new LocalFiles;
   return *storage;
+}
+
+// A read lease is refused while anyone may write. Closing the file ends it.
+bool IsOpenForWriting(const std::string& path) {
+  const absl::StatusOr<Descriptor> file = OpenDescriptor(path, O_RDONLY | O_NONBLOCK);
+  // A writer who comes during the lease sends its holder a signal, so choose one that is ignored.
+  if (!file.ok() || fcntl(file->number(), F_SETSIG, SIGURG) != 0) return false;
+  // Network file systems refuse leases for reasons of their own.
+  struct statfs system;
+  if (fstatfs(file->number(), &system) != 0) return false;
+  const auto type = static_cast<uint32_t>(system.f_type);
+  if (type == NFS_SUPER_MAGIC || type == kCifsMagic || type == kSmb2Magic) return false;
+  return fcntl(file->number(), F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
 }
 
 }  // namespace tracezoom

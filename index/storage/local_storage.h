@@ -11,6 +11,9 @@ inline constexpr absl::string_view kUnfinishedMark = ".unfinished-";
 // The machine's own file systems.
 Storage& LocalStorage();
 
+// True only if that is known: the kernel tells a file's owner, and only about this machine.
+bool IsOpenForWriting(const std::string& path);
+
 }  // namespace tracezoom
 
 #endif  // TRACEZOOM_INDEX_STORAGE_LOCAL_STORAGE_H_

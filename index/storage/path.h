@@ -12,6 +12,9 @@ namespace tracezoom {
 // Whether `path` starts with a scheme, as gs://bucket/x does.
 bool IsUrl(absl::string_view path);
 
+// How many small reads are worth having under way at a URL, where each is mostly waiting.
+inline constexpr int kRequestsAtOnce = 32;
+
 std::string JoinPath(absl::string_view folder, absl::string_view name);
 std::string BaseName(absl::string_view path);
 // "." for a bare name.

@@ -8,6 +8,8 @@
 #include "absl/strings/str_join.h"
 #include "index/base/text.h"
 #include "index/format/manifest.h"
+#include "index/storage/path.h"
+#include "ingest/merged_run.h"
 #include "query/catalog/run_entry.h"
 
 namespace tracezoom {
@@ -31,6 +33,7 @@ struct Catalog::Entry {
   absl::Status failure;
   std::shared_ptr<const Run> run;  // May be closed while the state is kReady.
   api::RunEntry listing = DescribeSource(source);
+  bool has_met_damage = false;
   std::string damaged_index;  // Its folder.
 };
 
@@ -38,6 +41,9 @@ namespace {
 
 // A fault of the disk or the network may pass.
 constexpr std::chrono::seconds kRetryAfter(30);
+// A bucket charges for every listing.
+constexpr std::chrono::seconds kBucketScanInterval(30);
+constexpr size_t kShiftedRunsKept = 4;
 
 }  // namespace
 
@@ -97,8 +103,9 @@ absl::StatusOr<Catalog::Lookup> Catalog::Find(const std::string& name) {
     const std::lock_guard opening(entry->opening);
     lock.lock();
     if (may_be_indexed()) {
+      const OpenOptions how = OpeningOf(*entry);
       lock.unlock();
-      const std::shared_ptr<const Run> run = OpenRunIfIndexed(entry->source, options_.opening);
+      const std::shared_ptr<const Run> run = OpenRunIfIndexed(entry->source, how);
       lock.lock();
       if (run && !entry->run) Settle(*entry, run);
       entry->was_tried = !entry->run;
@@ -129,6 +136,18 @@ absl::StatusOr<std::shared_ptr<const Run>> Catalog::Await(const std::string& nam
   }
 }
 
+absl::StatusOr<std::shared_ptr<const Run>> Catalog::WithClocks(const Run& run,
+                                                               const ClockOptions& clocks) {
+  const std::lock_guard lock(shifted_mutex_);
+  for (const Shifted& known : shifted_) {
+    if (known.version == run.version() && known.clocks == clocks) return known.run;
+  }
+  TZ_ASSIGN_OR_RETURN(const std::shared_ptr<const Run> shifted, ShiftClocks(run, clocks));
+  if (shifted_.size() == kShiftedRunsKept) shifted_.pop_front();
+  shifted_.push_back({run.version(), clocks, shifted});
+  return shifted;
+}
+
 void Catalog::AwaitChange(uint64_t known, std::chrono::milliseconds timeout) {
   std::unique_lock lock(mutex_);
   changed_.wait_for(lock, timeout, [&] { return stopped_ || revision_ != known; });
@@ -153,6 +172,7 @@ void Catalog::ReportDamage(const Run& run, const absl::Status& damage) {
   entry->run = nullptr;
   entry->state = Entry::kWaiting;
   entry->was_tried = is_same;
+  entry->has_met_damage = true;
   if (is_same) entry->damaged_index = damaged->folder();
   changed_.notify_all();
 }
@@ -170,6 +190,7 @@ void Catalog::ScanIfOlderThan(Clock::duration age) {
     if (runs.ok()) std::ranges::move(*runs, std::back_inserter(found));
     if (!runs.ok()) error = std::string(runs.status().message());
   }
+  if (options_.merges && !found.empty()) found = {MergeRuns(std::move(found))};
   std::ranges::stable_sort(found, std::greater(), &RunSource::time_unix_ns);
   scanned_at_ = Clock::now();
   scan_took_ = scanned_at_ - start;
@@ -208,7 +229,8 @@ void Catalog::ScanUntilStopped() {
     const Clock::duration age =
         std::max<Clock::duration>(options_.scan_interval / 2, 10 * scan_took_);
     scan_lock.unlock();
-    ScanIfOlderThan(age);
+    const bool is_remote = std::ranges::any_of(options_.paths, IsUrl);
+    ScanIfOlderThan(is_remote ? std::max<Clock::duration>(age, kBucketScanInterval) : age);
   }
 }
 
@@ -220,13 +242,20 @@ void Catalog::IndexUntilStopped() {
     if (stopped_) return;
     entry->state = Entry::kIndexing;
     entry->listing.set_state("indexing");
-    OpenOptions opening = options_.opening;
+    OpenOptions opening = OpeningOf(*entry);
     opening.indexing.damaged_index = std::exchange(entry->damaged_index, "");
     lock.unlock();
     const auto opened = OpenRun(entry->source, opening, entry->progress);
     lock.lock();
     if (!entry->run) Settle(*entry, opened);
   }
+}
+
+OpenOptions Catalog::OpeningOf(const Entry& entry) const {
+  OpenOptions opening = options_.opening;
+  opening.indexing.trusts_summary = !entry.has_met_damage;
+  opening.clocks.is_lenient = true;  // They are meant for some of the runs.
+  return opening;
 }
 
 std::shared_ptr<Catalog::Entry> Catalog::EntryNamed(const std::string& name) const {

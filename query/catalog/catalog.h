@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -25,6 +26,8 @@ class Catalog {
     std::chrono::milliseconds scan_interval{1000};
     // Runs beyond so many are closed, least recently used first, and opened again on demand.
     size_t max_open_runs = 16;
+    // Offers all that it finds as one run.
+    bool merges = false;
   };
 
   // Either the run, or how far it has been indexed.
@@ -45,6 +48,9 @@ class Catalog {
   // The same, but waits for the run to be indexed.
   absl::StatusOr<std::shared_ptr<const Run>> Await(const std::string& name);
 
+  // `run` with other clocks than those of the options. The last few are remembered.
+  absl::StatusOr<std::shared_ptr<const Run>> WithClocks(const Run& run, const ClockOptions& clocks);
+
   // Waits until List() would give another revision than `known`, or for `timeout`.
   void AwaitChange(uint64_t known, std::chrono::milliseconds timeout);
   // Looks for new files now.
@@ -57,12 +63,18 @@ class Catalog {
 
  private:
   struct Entry;
+  struct Shifted {
+    std::string version;  // Of the run that it was made from.
+    ClockOptions clocks;
+    std::shared_ptr<const Run> run;
+  };
   using Clock = std::chrono::steady_clock;
 
   void ScanIfOlderThan(Clock::duration age);
   void ScanUntilStopped();
   void IndexUntilStopped();
   // These need `mutex_`.
+  OpenOptions OpeningOf(const Entry& entry) const;
   std::shared_ptr<Entry> EntryNamed(const std::string& name) const;
   std::shared_ptr<Entry> NextToIndex() const;
   void Settle(Entry& entry, const absl::StatusOr<std::shared_ptr<const Run>>& opened);
@@ -81,6 +93,9 @@ class Catalog {
   uint64_t revision_ = 0;
   uint64_t uses_ = 0;
   bool stopped_ = false;
+
+  std::mutex shifted_mutex_;
+  std::deque<Shifted> shifted_;  // The oldest first.
 
   std::jthread scanner_;
   std::jthread indexer_;

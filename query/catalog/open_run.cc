@@ -4,30 +4,36 @@
 
 #include "absl/strings/str_cat.h"
 #include "index/base/text.h"
+#include "ingest/run_summary.h"
 
 namespace tracezoom {
 namespace {
 
-// Gives a piece's index. kCancelled ends the opening.
-using IndexGetter =
-    std::function<absl::StatusOr<IndexedTrace>(const PieceSource&, const IndexOptions&)>;
+// By FilesOf(source).
+using Indexes = std::vector<absl::StatusOr<IndexedTrace>>;
 
-absl::StatusOr<std::shared_ptr<const Run>> Assemble(const RunSource& source,
-                                                    const OpenOptions& options,
-                                                    const IndexGetter& get_index) {
+// `mend` indexes a later piece of a host again, if it does not count from the host's origin.
+absl::StatusOr<std::shared_ptr<const Run>> Assemble(
+    const RunSource& source, const OpenOptions& options, Indexes indexes,
+    const std::function<absl::StatusOr<IndexedTrace>(const std::string&, const IndexOptions&)>&
+        mend) {
   Run::Parts parts{.name = source.name,
                    .diagnostics = source.diagnostics,
                    .is_live = source.is_live,
                    .is_recording = source.is_recording,
                    .origin = source.origin};
   absl::Status first_failure;
+  auto next = indexes.begin();
   for (const HostSource& host_source : source.hosts) {
     Host host{.name = host_source.name};
     IndexOptions indexing = options.indexing;
     indexing.origin = host_source.origin;
     for (const PieceSource& piece : host_source.pieces) {
       const auto open = [&]() -> absl::StatusOr<std::shared_ptr<const Index>> {
-        TZ_ASSIGN_OR_RETURN(IndexedTrace trace, get_index(piece, indexing));
+        TZ_ASSIGN_OR_RETURN(IndexedTrace trace, std::move(*next++));
+        if (indexing.origin && trace.manifest.origin_ps() != DecimalTime(*indexing.origin, 1)) {
+          TZ_ASSIGN_OR_RETURN(trace, mend(piece.path, indexing));
+        }
         return Index::Open(std::move(trace.folder), std::move(trace.manifest), options.caches);
       };
       const absl::StatusOr<std::shared_ptr<const Index>> index = open();
@@ -45,53 +51,53 @@ absl::StatusOr<std::shared_ptr<const Run>> Assemble(const RunSource& source,
     }
     if (!host.pieces.empty()) parts.hosts.push_back(std::move(host));
   }
-  if (!parts.hosts.empty()) return std::make_shared<const Run>(std::move(parts));
-  TZ_RETURN_IF_ERROR(first_failure);
-  return absl::NotFoundError(NoProfileMessage(source.path));
+  if (parts.hosts.empty()) {
+    TZ_RETURN_IF_ERROR(first_failure);
+    return absl::NotFoundError(NoProfileMessage(source.path));
+  }
+  const auto run = std::make_shared<const Run>(std::move(parts));
+  return options.clocks.empty() ? run : ShiftClocks(*run, options.clocks);
 }
 
 }  // namespace
 
-double RunProgress::fraction() const {
-  const std::lock_guard lock(mutex_);
-  return done_ + (file_ ? file_->fraction() * file_share_ : 0);
-}
-
-void RunProgress::Cancel() {
-  const std::lock_guard lock(mutex_);
-  cancelled_ = true;
-  if (file_) file_->Cancel();
-}
-
-std::shared_ptr<Progress> RunProgress::NextFile(double share) {
-  const std::lock_guard lock(mutex_);
-  done_ += std::exchange(file_share_, share);
-  file_ = std::make_shared<Progress>();
-  if (cancelled_) file_->Cancel();
-  return file_;
-}
-
 absl::StatusOr<std::shared_ptr<const Run>> OpenRun(const RunSource& source,
                                                    const OpenOptions& options,
                                                    RunProgress& progress) {
-  const auto weight = [](const PieceSource& piece) { return static_cast<double>(piece.size + 1); };
-  double total = 0;
-  for (const HostSource& host : source.hosts) {
-    for (const PieceSource& piece : host.pieces) total += weight(piece);
+  const std::vector<BatchFile> files = FilesOf(source);
+  std::vector<std::optional<IndexedTrace>> found = FindIndexes(source, options.indexing);
+  Indexes indexes(files.size());
+  std::vector<BatchFile> missing;
+  std::vector<size_t> places;
+  for (size_t i = 0; i < files.size(); ++i) {
+    if (found[i]) {
+      indexes[i] = *std::move(found[i]);
+    } else {
+      missing.push_back(files[i]);
+      places.push_back(i);
+    }
   }
-  return Assemble(source, options, [&](const PieceSource& piece, const IndexOptions& indexing) {
-    return EnsureIndex(piece.path, indexing, *progress.NextFile(weight(piece) / total));
+  bool has_built = false;
+  IndexBatch(missing, options.indexing, progress,
+             [&](size_t i, absl::StatusOr<IndexedTrace> index, absl::Duration /*time*/) {
+               has_built |= index.ok();
+               indexes[places[i]] = std::move(index);
+             });
+  if (has_built) SummariseRun(source, options.indexing);
+  return Assemble(source, options, std::move(indexes), [&](const auto& path, const auto& indexing) {
+    return progress.Track(0,
+                          [&](Progress& of_file) { return EnsureIndex(path, indexing, of_file); });
   });
 }
 
 std::shared_ptr<const Run> OpenRunIfIndexed(const RunSource& source, const OpenOptions& options) {
-  const auto find = [](const PieceSource& piece,
-                       const IndexOptions& indexing) -> absl::StatusOr<IndexedTrace> {
-    std::optional<IndexedTrace> found = FindIndex(piece.path, indexing).value_or(std::nullopt);
-    if (!found) return absl::CancelledError();
-    return *std::move(found);
-  };
-  return Assemble(source, options, find).value_or(nullptr);
+  Indexes indexes;
+  for (std::optional<IndexedTrace>& found : FindIndexes(source, options.indexing)) {
+    if (!found) return nullptr;
+    indexes.emplace_back(*std::move(found));
+  }
+  const auto give_up = [](const auto&, const auto&) { return absl::CancelledError(); };
+  return Assemble(source, options, std::move(indexes), give_up).value_or(nullptr);
 }
 
 }  // namespace tracezoom

@@ -4,11 +4,9 @@
 #define TRACEZOOM_QUERY_CATALOG_OPEN_RUN_H_
 
 #include <memory>
-#include <mutex>
 
-#include "ingest/discovery.h"
-#include "ingest/indexer.h"
-#include "query/engine/run.h"
+#include "ingest/batch.h"
+#include "query/engine/clocks.h"
 
 namespace tracezoom {
 
@@ -18,24 +16,10 @@ inline constexpr absl::string_view kUnreadableFile = "unreadable_file";
 struct OpenOptions {
   IndexOptions indexing;
   std::shared_ptr<ReadCaches> caches = std::make_shared<ReadCaches>();
+  ClockOptions clocks;
 };
 
-// How far the indexing of a run's files has come, and a way to stop it. Thread-safe.
-class RunProgress {
- public:
-  double fraction() const;
-  void Cancel();
-
-  // Begins a file, which is `share` of the work.
-  std::shared_ptr<Progress> NextFile(double share);
-
- private:
-  mutable std::mutex mutex_;
-  std::shared_ptr<Progress> file_;
-  double done_ = 0;
-  double file_share_ = 0;
-  bool cancelled_ = false;
-};
+using RunProgress = BatchProgress;
 
 // Indexes what needs it, and opens the run. A file that cannot be indexed becomes a warning, unless
 // no file can.

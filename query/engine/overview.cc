@@ -56,6 +56,8 @@ void AddHost(const Run& run, const Host& host, api::RunInfo& info) {
   listed.set_tracks(host.tracks.size());
   listed.set_start_ps(host.start);
   listed.set_end_ps(host.end);
+  listed.set_clock_shift_ps(DecimalTime(host.clock_shift, 1));
+  if (host.clock_spread) listed.set_clock_spread_ps(*host.clock_spread);
   listed.set_pieces(host.pieces.size());
   for (const stored::Property& property : first.properties()) {
     api::Property& copy = *listed.add_properties();

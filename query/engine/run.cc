@@ -22,6 +22,8 @@ constexpr Finding kUnalignedHost{
 
 const Index& FirstIndex(const Host& host) { return *host.pieces.front().index; }
 
+WidePicos ShiftedOrigin(const Host& host) { return FirstIndex(host).origin() + host.clock_shift; }
+
 bool HasEvents(const Host& host) {
   return std::ranges::any_of(host.pieces,
                              [](const Piece& p) { return p.index->manifest().tracks_size() > 0; });
@@ -91,13 +93,15 @@ std::string Track::process_name() const {
 
 Run::Run(Parts parts) : parts_(std::move(parts)) {
   std::ranges::sort(parts_.hosts, ListedBefore);
+  diagnostics_.Merge(parts_.clock_diagnostics);
   PlaceHosts();
 
   std::string contents = absl::StrCat(name(), is_recording(), DecimalTime(origin(), 1));
   std::optional<std::pair<Picos, Picos>> extent;
   for (Host& host : parts_.hosts) {
     host.number = &host - parts_.hosts.data();
-    absl::StrAppend(&contents, host.name, host.offset);
+    absl::StrAppend(&contents, host.name, host.offset, DecimalTime(host.clock_shift, 1),
+                    host.clock_spread.value_or(-1));
     for (Piece& piece : host.pieces) {
       piece.host = &host;
       piece.first_id = (piece.number * hosts().size() + host.number) << kOrdinalBits;
@@ -119,22 +123,33 @@ Run::Run(Parts parts) : parts_(std::move(parts)) {
 void Run::PlaceHosts() {
   std::vector<WidePicos> origins;
   for (const Host& host : hosts()) {
-    if (HasEvents(host)) origins.push_back(FirstIndex(host).origin());
+    if (HasEvents(host)) origins.push_back(ShiftedOrigin(host));
   }
   if (origins.empty()) origins.push_back(FirstIndex(hosts().front()).origin());
   std::ranges::sort(origins);
   const WidePicos earliest = origins[origins.size() / 2] - kMaxReach;
-  if (!parts_.origin) parts_.origin = *std::ranges::lower_bound(origins, earliest);
+  origin_ = parts_.origin.value_or(*std::ranges::lower_bound(origins, earliest));
 
   for (Host& host : parts_.hosts) {
     if (!HasEvents(host)) continue;
-    const WidePicos offset = FirstIndex(host).origin() - origin();
+    const WidePicos offset = ShiftedOrigin(host) - origin();
     if (offset >= -kDay && offset + host.pieces.back().index->manifest().end_ps() <= kMaxTimeline) {
       host.offset = Narrow(offset);
     } else {
-      parts_.diagnostics.Add(kUnalignedHost, std::nullopt);
+      diagnostics_.Add(kUnalignedHost, std::nullopt);
     }
   }
+}
+
+Run::Parts Run::Unshifted() const {
+  Parts parts{name(), {}, parts_.diagnostics, is_live(), is_recording(), parts_.origin};
+  for (const Host& host : hosts()) {
+    Host& copy = parts.hosts.emplace_back(Host{.name = host.name});
+    for (const Piece& piece : host.pieces) {
+      copy.pieces.push_back({piece.index, piece.number, piece.start_unix_ns, piece.end_unix_ns});
+    }
+  }
+  return parts;
 }
 
 absl::StatusOr<const Host*> Run::FindHost(absl::string_view host_name) const {

@@ -76,7 +76,9 @@ struct Track {
 
 struct Host {
   std::string name;
-  std::vector<Piece> pieces;  // At least one, oldest first, all with one origin.
+  std::vector<Piece> pieces;          // At least one, oldest first, all with one origin.
+  WidePicos clock_shift = 0;          // Is added to its times.
+  std::optional<Picos> clock_spread;  // If the shift was fitted. See ClockFit.
 
   // The rest is filled in by the run.
   uint32_t number = 0;
@@ -110,6 +112,7 @@ class Run {
     bool is_live = false;
     bool is_recording = false;
     std::optional<WidePicos> origin;  // By default, that of the earliest host.
+    Diagnostics clock_diagnostics;    // Those about the hosts' shifts.
   };
 
   explicit Run(Parts parts);
@@ -118,16 +121,19 @@ class Run {
   const std::string& name() const { return parts_.name; }
   bool is_live() const { return parts_.is_live; }
   bool is_recording() const { return parts_.is_recording; }
-  const Diagnostics& diagnostics() const { return parts_.diagnostics; }
+  const Diagnostics& diagnostics() const { return diagnostics_; }
   // By rank, else naturally by name.
   const std::vector<Host>& hosts() const { return parts_.hosts; }
 
-  WidePicos origin() const { return *parts_.origin; }  // From 1970.
+  WidePicos origin() const { return origin_; }  // From 1970.
   // The first start and the last end.
   Picos start() const { return start_; }
   Picos end() const { return end_; }
   // Differs between any two runs that could answer a query differently.
   const std::string& version() const { return version_; }
+
+  // What it was made from, with its hosts in order and their clocks as recorded.
+  Parts Unshifted() const;
 
   // Each gives NotFound with a message for users.
   absl::StatusOr<const Host*> FindHost(absl::string_view name) const;
@@ -138,6 +144,8 @@ class Run {
   void PlaceHosts();
 
   Parts parts_;
+  Diagnostics diagnostics_ = parts_.diagnostics;
+  WidePicos origin_ = 0;
   Picos start_ = 0;
   Picos end_ = 0;
   std::string version_;

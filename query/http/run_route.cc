@@ -19,6 +19,17 @@ std::string EntityTag(const HttpRequest& request, const Run& run) {
   return absl::StrCat("W/\"", absl::Hex(tag.low), "\"");
 }
 
+// With the clocks that the parameters align and clock_offset ask for, if they are there.
+absl::StatusOr<std::shared_ptr<const Run>> WithClocks(Catalog& catalog,
+                                                      std::shared_ptr<const Run> run,
+                                                      const Parameters& parameters) {
+  ClockOptions clocks{.align = parameters.Text("align")};
+  for (const std::string& offset : parameters.AllTexts("clock_offset")) {
+    TZ_RETURN_IF_ERROR(InContext("the parameter clock_offset", clocks.AddOffset(offset)));
+  }
+  return clocks.empty() ? std::move(run) : catalog.WithClocks(*run, clocks);
+}
+
 absl::StatusOr<HttpResponse> Answer(Catalog& catalog, const RunHandler& handler,
                                     const HttpRequest& request,
                                     const std::shared_ptr<const Run>& run) {
@@ -26,7 +37,9 @@ absl::StatusOr<HttpResponse> Answer(Catalog& catalog, const RunHandler& handler,
   if (absl::StrContains(request.Header("if-none-match"), tag.substr(2))) {
     return HttpResponse{.status = 304, .headers = {{"ETag", tag}}};
   }
-  absl::StatusOr<HttpResponse> response = handler(request, run);
+  const auto shifted = WithClocks(catalog, run, request.parameters);
+  absl::StatusOr<HttpResponse> response =
+      shifted.ok() ? handler(request, *shifted) : shifted.status();
   if (response.ok()) response->headers["ETag"] = tag;
   if (absl::IsDataLoss(response.status())) catalog.ReportDamage(*run, response.status());
   return response;

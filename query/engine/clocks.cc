@@ -1,0 +1,191 @@
+#include "query/engine/clocks.h"
+
+#include <algorithm>
+#include <mutex>
+#include <set>
+#include <tuple>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "index/base/parallel.h"
+#include "index/base/text.h"
+#include "index/storage/path.h"
+#include "query/engine/clock_fit.h"
+
+namespace tracezoom {
+namespace {
+
+constexpr size_t kMaxMatches = 1'000'000;  // On one host.
+
+struct Matches {
+  std::vector<Picos> ends;  // Sorted, from the host's origin.
+  WidePicos total_duration = 0;
+};
+
+absl::StatusOr<absl::flat_hash_set<LabelId>> LabelsNamed(const Index& index,
+                                                         absl::string_view name) {
+  LabelReader reader(index);
+  TZ_ASSIGN_OR_RETURN(const uint64_t count, reader.Count());
+  absl::flat_hash_set<LabelId> whole;
+  absl::flat_hash_set<LabelId> in_part;
+  for (uint64_t number = 0; number < count && in_part.size() <= kMaxMatches; ++number) {
+    const auto label = static_cast<LabelId>(number);
+    TZ_ASSIGN_OR_RETURN(const LabelText text, reader.Read(label));
+    if (absl::StrContains(text.name, name)) (text.name == name ? whole : in_part).insert(label);
+  }
+  return whole.empty() ? in_part : whole;
+}
+
+absl::Status AddMatches(const Index& index, absl::string_view name, Matches& matches) {
+  TZ_ASSIGN_OR_RETURN(const auto labels, LabelsNamed(index, name));
+  std::set<std::tuple<TrackNumber, uint32_t, uint64_t>> leaves;
+  size_t count = matches.ends.size();
+  Cursor<Posting> postings(index, Series::kPostings);
+  for (const LabelId label : labels) {
+    postings.Seek(static_cast<int64_t>(label));
+    for (; !postings.done() && postings.front().label == label; postings.Pop()) {
+      const Posting& posting = postings.front();
+      if ((count += posting.count) > kMaxMatches) {
+        return absl::InvalidArgumentError(absl::StrCat(
+            "more than ", kMaxMatches, " slices match \"", name, "\". Align by a rarer name."));
+      }
+      for (uint64_t bit = 0; bit < Posting::kLeaves; ++bit) {
+        if ((posting.leaf_mask >> bit & 1) == 0) continue;
+        leaves.emplace(posting.track, posting.row, posting.first_leaf + bit);
+      }
+    }
+    TZ_RETURN_IF_ERROR(postings.status());
+  }
+  for (const auto& [number, row, leaf] : leaves) {
+    const stored::Track* const track = index.track(number);
+    if (track == nullptr || std::cmp_greater_equal(row, track->row_sizes_size()))
+      return index.Damaged();
+    if (static_cast<TrackKind>(track->kind()) == TrackKind::kDerived) continue;
+    Cursor<Slice> slices(RowRef::Of(index, *track, row));
+    slices.SeekBlock(leaf);
+    if (slices.done()) return slices.status().ok() ? index.Damaged() : slices.status();
+    for (const Slice& slice : *slices.block()) {
+      if (!labels.contains(slice.label)) continue;
+      matches.ends.push_back(slice.end());
+      matches.total_duration += slice.duration;
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Matches> FindMatches(const Host& host, absl::string_view name) {
+  Matches matches;
+  for (const Piece& piece : host.pieces)
+    TZ_RETURN_IF_ERROR(AddMatches(*piece.index, name, matches));
+  std::ranges::sort(matches.ends);
+  return matches;
+}
+
+WidePicos OriginOf(const Host& host) { return host.pieces.front().index->origin(); }
+
+class Shifter {
+ public:
+  Shifter(const Run& run, const ClockOptions& options)
+      : run_(run), options_(options), parts_(run.Unshifted()) {}
+
+  absl::StatusOr<std::shared_ptr<const Run>> Shift() {
+    for (const auto& [name, offset] : options_.offsets) {
+      const absl::StatusOr<const Host*> host = run_.FindHost(name);
+      if (host.ok()) parts_.hosts[(*host)->number].clock_shift = offset;
+      TZ_RETURN_IF_ERROR(Forgive(host.status()));
+    }
+    if (!options_.align.empty()) TZ_RETURN_IF_ERROR(Forgive(Align()));
+    return std::make_shared<const Run>(std::move(parts_));
+  }
+
+ private:
+  absl::Status Align() {
+    std::vector<Host>& hosts = parts_.hosts;
+    for (size_t first = 0; first < hosts.size() && reference_ == nullptr; ++first) {
+      TZ_ASSIGN_OR_RETURN(reference_matches_, FindMatches(hosts[first], options_.align));
+      if (!reference_matches_.ends.empty()) reference_ = &hosts[first];
+    }
+    if (reference_ == nullptr) {
+      return absl::NotFoundError(absl::StrCat("the run ", run_.name(), " has no slice named \"",
+                                              options_.align, "\" to align its hosts by."));
+    }
+    const bool is_remote = IsUrl(reference_->pieces.front().index->folder());
+    return ParallelFor(hosts.size(), is_remote ? kRequestsAtOnce : AvailableCores(), [&](size_t i) {
+      const bool is_fixed = &hosts[i] == reference_ || options_.offsets.contains(hosts[i].name);
+      return is_fixed ? absl::OkStatus() : AlignHost(i);
+    });
+  }
+
+  absl::Status AlignHost(size_t number) {
+    Host& host = parts_.hosts[number];
+    TZ_ASSIGN_OR_RETURN(const Matches matches, FindMatches(host, options_.align));
+    const std::vector<Picos>& wanted = reference_matches_.ends;
+    if (matches.ends.empty()) {
+      Warn(number, "alignment_missing",
+           absl::StrCat(host.name, " has no slice named \"", options_.align,
+                        "\", so its clock is left as it is."));
+      return absl::OkStatus();
+    }
+    const ClockFit fit = FitClock(wanted, matches.ends, OriginOf(host) - OriginOf(*reference_));
+    host.clock_shift = fit.shift + reference_->clock_shift;
+    host.clock_spread = fit.spread;
+    if (matches.ends.size() != wanted.size()) {
+      Warn(number, "alignment_count",
+           absl::StrCat(host.name, " has ", matches.ends.size(), " slices named \"", options_.align,
+                        "\" and ", reference_->name, " has ", wanted.size(),
+                        ", so which belong together was guessed."));
+    }
+    const WidePicos mean_duration = matches.total_duration / std::ssize(matches.ends);
+    if (fit.spread > std::max<WidePicos>(kMicrosecond, mean_duration / 10)) {
+      Warn(number, "alignment_disagrees",
+           absl::StrCat("Even after a shift of ", ReadableTime(host.clock_shift),
+                        ", the ends of \"", options_.align, "\" on ", host.name, " miss those on ",
+                        reference_->name, " by up to ", ReadableTime(fit.spread),
+                        ". The clocks may drift, or the slices may not end together."));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Forgive(const absl::Status& status) {
+    if (!options_.is_lenient || !(absl::IsNotFound(status) || absl::IsInvalidArgument(status))) {
+      return status;
+    }
+    Warn(0, "clock_not_shifted", absl::StrCat("A clock is not shifted: ", status.message()));
+    return absl::OkStatus();
+  }
+
+  // Of each kind, the first host's message is kept, whichever thread comes first.
+  void Warn(size_t host, absl::string_view kind, const std::string& message) {
+    const std::lock_guard lock(mutex_);
+    parts_.clock_diagnostics.Add({Finding::kWarning, kind, ToValidUtf8(message)}, host);
+  }
+
+  const Run& run_;
+  const ClockOptions& options_;
+  std::mutex mutex_;
+  Run::Parts parts_;
+  const Host* reference_ = nullptr;
+  Matches reference_matches_;
+};
+
+}  // namespace
+
+absl::Status ClockOptions::AddOffset(absl::string_view text) {
+  const size_t sign = text.rfind('=');
+  const std::optional<Picos> offset =
+      sign == absl::string_view::npos ? std::nullopt : ParseTimeWithUnit(text.substr(sign + 1));
+  if (!offset) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("\"", text, "\" is not HOST=TIME, as in worker3=-1.5ms"));
+  }
+  offsets[std::string(text.substr(0, sign))] = *offset;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<const Run>> ShiftClocks(const Run& run,
+                                                       const ClockOptions& options) {
+  return Shifter(run, options).Shift();
+}
+
+}  // namespace tracezoom
