@@ -8,14 +8,18 @@ namespace tracezoom {
 std::unique_ptr<Command> MakeBenchCommand();
 std::unique_ptr<Command> MakeDemoCommand();
 std::unique_ptr<Command> MakeExportCommand();
+std::unique_ptr<Command> MakeGapsCommand();
 std::unique_ptr<Command> MakeGcCommand();
 std::unique_ptr<Command> MakeGenerateCommand();
 std::unique_ptr<Command> MakeIndexCommand();
 std::unique_ptr<Command> MakeInfoCommand();
 std::unique_ptr<Command> MakeQueryCommand();
 std::unique_ptr<Command> MakeRunsCommand();
+std::unique_ptr<Command> MakeSearchCommand();
 std::unique_ptr<Command> MakeServeCommand();
 std::unique_ptr<Command> MakeSliceCommand();
+std::unique_ptr<Command> MakeStatsCommand();
+std::unique_ptr<Command> MakeStepsCommand();
 std::unique_ptr<Command> MakeTracksCommand();
 
 std::vector<CommandEntry> AllCommands() {
@@ -28,6 +32,10 @@ std::vector<CommandEntry> AllCommands() {
       {"tracks", "List a run's tracks", MakeTracksCommand},
       {"query", "Show a viewport", MakeQueryCommand},
       {"slice", "Show one slice with its arguments, ancestors and flows", MakeSliceCommand},
+      {"search", "Find slices by name, argument, duration and place", MakeSearchCommand},
+      {"stats", "Add up where the time went", MakeStatsCommand},
+      {"gaps", "Show how busy each device is, and its longest idle times", MakeGapsCommand},
+      {"steps", "Split each step into compute, communication and idle time", MakeStepsCommand},
       {"export", "Write part of a run as Trace Event JSON", MakeExportCommand},
       {"bench", "Time zooms and pans against an index or a server", MakeBenchCommand},
       {"generate", "Make up a trace of any size", MakeGenerateCommand},

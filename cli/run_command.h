@@ -36,6 +36,7 @@ class RunCommand : public Command {
   // --start and --end, for a command that has a window.
   void DeclareWindow(Arguments& arguments);
   const Scope& scope() const { return scope_; }
+  bool wants_json() const { return json_; }
 
   // Prints `answer` as JSON if that was asked for, and otherwise through `print`.
   template <typename Message>

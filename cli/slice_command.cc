@@ -1,5 +1,5 @@
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "cli/query_flags.h"
 #include "cli/run_command.h"
 #include "query/engine/slice_details.h"
 
@@ -10,7 +10,7 @@ namespace {
 void PrintSlices(const std::string& title, const std::vector<api::Slice>& slices) {
   TextTable table({">ID", ">START", ">DURATION", "TRACK", "NAME"});
   for (const api::Slice& slice : slices) {
-    table.AddRow({absl::StrCat(slice.id()), DecimalTime(slice.start_ps(), kMicrosecond) + " us",
+    table.AddRow({absl::StrCat(slice.id()), StartText(slice.start_ps()),
                   ReadableTime(slice.dur_ps()), slice.track_name(), slice.name()});
   }
   if (!table.empty()) Print("\n" + title + "\n" + table.ToString("  "));
@@ -24,7 +24,7 @@ void PrintDetails(const api::SliceDetails& details) {
   facts.AddRow(
       {"track", absl::StrCat(slice.host(), " / ", slice.process(), " / ", slice.track_name(), " (",
                              slice.track(), "), row ", slice.row())});
-  facts.AddRow({"start", DecimalTime(slice.start_ps(), kMicrosecond) + " us"});
+  facts.AddRow({"start", StartText(slice.start_ps())});
   facts.AddRow({"duration", ReadableTime(slice.dur_ps())});
   facts.AddRow({"self time", ReadableTime(slice.self_ps())});
   Print(facts.ToString());
@@ -44,19 +44,17 @@ void PrintDetails(const api::SliceDetails& details) {
 
 class SliceCommand : public RunCommand {
   void DeclareMore(Arguments& arguments) override {
-    const auto parse = [this](const std::string& text) {
-      if (absl::SimpleAtoi(text, &id_)) return absl::OkStatus();
-      return absl::InvalidArgumentError(absl::StrCat("\"", text, "\" is no slice's id"));
+    const auto parse = [this](const std::string& text) -> absl::Status {
+      TZ_ASSIGN_OR_RETURN(id_, ParseSliceId(text));
+      return absl::OkStatus();
     };
     arguments.AddParsed("ID,--id", "N", parse, "The slice's id, as query and search give it");
     arguments.Require();
   }
 
-  absl::Status Ask(const Run& run) override {
-    return Show(QuerySlice(run, static_cast<SliceId>(id_)), PrintDetails);
-  }
+  absl::Status Ask(const Run& run) override { return Show(QuerySlice(run, id_), PrintDetails); }
 
-  uint64_t id_ = 0;
+  SliceId id_{};
 };
 
 }  // namespace

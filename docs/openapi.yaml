@@ -105,6 +105,135 @@ paths:
         "202": {$ref: "#/components/responses/Indexing"}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/v1/search:
+    get:
+      summary: The slices that pass a filter
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/align"
+        - $ref: "#/components/parameters/clock_offset"
+        - $ref: "#/components/parameters/start_ns"
+        - $ref: "#/components/parameters/end_ns"
+        - $ref: "#/components/parameters/host"
+        - $ref: "#/components/parameters/track"
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/match"
+        - $ref: "#/components/parameters/ignore_case"
+        - $ref: "#/components/parameters/category"
+        - $ref: "#/components/parameters/arg"
+        - $ref: "#/components/parameters/min_dur_ns"
+        - $ref: "#/components/parameters/max_dur_ns"
+        - $ref: "#/components/parameters/kind"
+        - {name: order, in: query, schema: {enum: [time, reverse, longest], default: time}}
+        - name: after
+          in: query
+          description: Only what follows this slice in that order. It need not match.
+          schema: {$ref: "#/components/schemas/Id"}
+        - name: from_ns
+          in: query
+          description: Only what starts from this time on; in reverse order, before it.
+          schema: {type: number}
+        - {name: offset, in: query, schema: {type: integer, minimum: 0, maximum: 100000, default: 0}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 100000, default: 100}}
+      responses:
+        "200":
+          description: One page, and the total
+          content: {application/json: {schema: {$ref: "#/components/schemas/Matches"}}}
+        "202": {$ref: "#/components/responses/Indexing"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/stats:
+    get:
+      summary: Counts and times of the slices that pass a filter, clipped to the window
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/align"
+        - $ref: "#/components/parameters/clock_offset"
+        - $ref: "#/components/parameters/start_ns"
+        - $ref: "#/components/parameters/end_ns"
+        - $ref: "#/components/parameters/host"
+        - $ref: "#/components/parameters/track"
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/match"
+        - $ref: "#/components/parameters/ignore_case"
+        - $ref: "#/components/parameters/category"
+        - $ref: "#/components/parameters/arg"
+        - $ref: "#/components/parameters/min_dur_ns"
+        - $ref: "#/components/parameters/max_dur_ns"
+        - $ref: "#/components/parameters/kind"
+        - name: group_by
+          in: query
+          description: One of name, category, host, track, launcher and arg:KEY.
+          schema: {type: string, default: name}
+        - {name: sort, in: query, schema: {enum: [total, self, count, min, mean, max], default: total}}
+        - {name: format, in: query, schema: {enum: [json, csv], default: json}}
+        - {name: offset, in: query, schema: {type: integer, minimum: 0, default: 0}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 100000, default: 100}}
+      responses:
+        "200":
+          description: One page of each kind. CSV that goes on has the header Next-Offset.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Stats"}}
+            text/csv: {schema: {type: string}}
+        "202": {$ref: "#/components/responses/Indexing"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/gaps:
+    get:
+      summary: Each device's busy share and longest idle intervals
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/align"
+        - $ref: "#/components/parameters/clock_offset"
+        - $ref: "#/components/parameters/start_ns"
+        - $ref: "#/components/parameters/end_ns"
+        - $ref: "#/components/parameters/host"
+        - $ref: "#/components/parameters/track"
+        - name: min_dur_ns
+          in: query
+          description: The shortest gap to list and count.
+          schema: {type: number}
+        - {name: offset, in: query, schema: {type: integer, minimum: 0, maximum: 100000, default: 0}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 1000, default: 5}}
+      responses:
+        "200":
+          description: Every device, with one page of its gaps
+          content: {application/json: {schema: {$ref: "#/components/schemas/Gaps"}}}
+        "202": {$ref: "#/components/responses/Indexing"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/steps:
+    get:
+      summary: The steps, each split into compute, exposed communication and idle time
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/align"
+        - $ref: "#/components/parameters/clock_offset"
+        - $ref: "#/components/parameters/start_ns"
+        - $ref: "#/components/parameters/end_ns"
+        - $ref: "#/components/parameters/host"
+        - $ref: "#/components/parameters/track"
+        - name: step
+          in: query
+          description: An RE2 pattern. Slices with such names are the steps, not those recorded.
+          schema: {type: string}
+        - name: communication
+          in: query
+          description: An RE2 pattern for the names or categories of communication.
+          schema: {type: string}
+        - name: times_only
+          in: query
+          description: Leaves out the split and the straggler, and so reads no device work.
+          schema: {type: boolean, default: false}
+        - {name: offset, in: query, schema: {type: integer, minimum: 0, default: 0}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 100000, default: 100}}
+      responses:
+        "200":
+          description: One page
+          content: {application/json: {schema: {$ref: "#/components/schemas/Steps"}}}
+        "202": {$ref: "#/components/responses/Indexing"}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/v1/export:
     get:
       summary: Part of a run as Trace Event JSON, streamed
@@ -166,6 +295,20 @@ components:
       in: query
       description: Only these tracks, each by id, or else by name, or else by a part of PROCESS/NAME.
       schema: {type: array, items: {type: string}}
+    q: {name: q, in: query, description: Text to find in a slice's name., schema: {type: string}}
+    match:
+      {name: match, in: query, schema: {enum: [substring, prefix, exact, regex], default: substring}}
+    ignore_case: {name: ignore_case, in: query, schema: {type: boolean, default: false}}
+    category: {name: category, in: query, schema: {type: string}}
+    arg:
+      name: arg
+      in: query
+      description: Each is KEY=VALUE, or KEY for any value. All must hold.
+      schema: {type: array, items: {type: string}}
+    min_dur_ns: {name: min_dur_ns, in: query, schema: {type: number}}
+    max_dur_ns: {name: max_dur_ns, in: query, schema: {type: number}}
+    kind:
+      {name: kind, in: query, schema: {type: array, items: {$ref: "#/components/schemas/SliceKind"}}}
 
   responses:
     Indexing:
@@ -368,6 +511,116 @@ components:
         start_ns: {type: number}
         dur_ns: {type: number}
         self_ns: {type: number}
+
+    SliceKind: {enum: [host, device, annotation, async, derived]}
+
+    Matches:
+      type: object
+      required: [total, matches]
+      properties:
+        total: {type: integer, description: Of all pages.}
+        matches: {type: array, items: {$ref: "#/components/schemas/Slice"}}
+        next_after: {$ref: "#/components/schemas/Id"}
+
+    Sums:
+      type: object
+      required: [kind, count, total_ns, self_ns]
+      properties:
+        kind: {$ref: "#/components/schemas/SliceKind"}
+        count: {type: integer}
+        total_ns: {type: number}
+        self_ns: {type: number}
+
+    Stats:
+      type: object
+      required: [names, kinds]
+      properties:
+        names: {type: array, items: {$ref: "#/components/schemas/Group"}}
+        kinds:
+          description: Their figures are of all pages.
+          type: array
+          items:
+            allOf: [{$ref: "#/components/schemas/Sums"}]
+            properties:
+              groups: {type: integer}
+        group_by: {type: string}
+        start_ns: {type: number}
+        end_ns: {type: number}
+        next_offset: {type: integer, description: Set if any kind has more groups.}
+
+    Group:
+      allOf: [{$ref: "#/components/schemas/Sums"}]
+      required: [name, min_ns, mean_ns, max_ns, share]
+      properties:
+        name: {type: string, description: "What its slices share; empty if they lack it."}
+        min_ns: {type: number}
+        mean_ns: {type: number}
+        max_ns: {type: number}
+        share: {type: number, description: Its part of its kind's self time.}
+        track: {type: integer, description: When grouped by track.}
+
+    Gaps:
+      type: object
+      required: [devices]
+      properties:
+        devices: {type: array, items: {$ref: "#/components/schemas/Device"}}
+        next_offset: {type: integer, description: Set if any device has more gaps.}
+
+    Device:
+      type: object
+      required: [host, name, busy_ns, idle_ns, busy_share, gap_count, gaps]
+      properties:
+        host: {type: string}
+        process_key: {type: string}
+        name: {type: string}
+        start_ns: {type: number}
+        end_ns: {type: number}
+        busy_ns: {type: number}
+        idle_ns: {type: number}
+        busy_share: {type: number, minimum: 0, maximum: 1}
+        gap_count: {type: integer}
+        gaps: {type: array, items: {$ref: "#/components/schemas/Gap"}}
+
+    Gap:
+      type: object
+      required: [start_ns, dur_ns, host_slices]
+      properties:
+        start_ns: {type: number}
+        dur_ns: {type: number}
+        before: {$ref: "#/components/schemas/Slice"}
+        after: {$ref: "#/components/schemas/Slice"}
+        launcher: {$ref: "#/components/schemas/Slice"}
+        host_slices: {type: array, maxItems: 3, items: {$ref: "#/components/schemas/Slice"}}
+
+    Steps:
+      type: object
+      required: [total, steps]
+      properties:
+        total: {type: integer}
+        steps:
+          type: array
+          items:
+            type: object
+            required: [name, start_ns, dur_ns, hosts]
+            properties:
+              name: {type: string}
+              start_ns: {type: number}
+              dur_ns: {type: number}
+              hosts: {type: array, items: {$ref: "#/components/schemas/HostStep"}}
+        next_offset: {type: integer}
+
+    HostStep:
+      description: The three parts are means over the host's devices, and absent if it has none.
+      type: object
+      required: [host, start_ns, dur_ns, is_straggler]
+      properties:
+        host: {type: string}
+        start_ns: {type: number}
+        dur_ns: {type: number}
+        compute_ns: {type: number}
+        exposed_communication_ns: {type: number}
+        idle_ns: {type: number}
+        is_straggler: {type: boolean}
 
     SliceDetails:
       allOf: [{$ref: "#/components/schemas/Slice"}]

@@ -6,6 +6,7 @@
 #include "query/engine/export.h"
 #include "query/engine/overview.h"
 #include "query/engine/slice_details.h"
+#include "query/http/analysis_routes.h"
 #include "query/http/run_route.h"
 
 namespace tracezoom {
@@ -96,6 +97,7 @@ void AddApiRoutes(Catalog& catalog, Router& router) {
   router.Get("/api/v1/viewport", ForRun(catalog, Viewport));
   router.Get("/api/v1/slice", ForRun(catalog, OneSlice));
   router.Get("/api/v1/export", ForRun(catalog, Export));
+  AddAnalysisRoutes(catalog, router);
 }
 
 }  // namespace tracezoom

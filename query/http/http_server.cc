@@ -9,6 +9,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "query/http/hangup.h"
 
 namespace tracezoom {
 namespace {
@@ -65,6 +66,7 @@ class HttplibServer : public HttpServer {
 
     const auto handle = [this](const httplib::Request& in, httplib::Response& out) {
       HttpRequest request = Translate(in);
+      request.is_abandoned = WatchForHangup(in.remote_addr, in.remote_port, port_);
       // The request is the library's own variable. With these it would compress and cut the answer.
       auto& changeable = const_cast<httplib::Request&>(in);
       changeable.headers.erase("Accept-Encoding");

@@ -1,0 +1,64 @@
+#include "cli/query_flags.h"
+#include "cli/run_command.h"
+#include "index/base/text.h"
+#include "query/analysis/gaps.h"
+
+namespace tracezoom {
+namespace {
+
+// Kernels' names run to thousands of characters. The ids lead to the whole.
+std::string Brief(const api::Slice& slice) {
+  constexpr size_t kMaxBytes = 80;
+  std::string name = slice.name();
+  if (name.size() > kMaxBytes) name = ToValidUtf8(name.substr(0, kMaxBytes)) + "...";
+  return absl::StrCat(name, " (id ", slice.id(), ")");
+}
+
+void PrintDevice(const api::Device& device) {
+  Print(absl::StrCat(Printable(device.host() + " / " + device.name()), ": ",
+                     Percent(device.busy_share()), " busy from ", ReadableTime(device.start_ps()),
+                     " to ", ReadableTime(device.end_ps()), "; idle for ",
+                     ReadableTime(device.idle_ps()), "; ", Counted(device.gap_count(), "gap"),
+                     "\n"));
+  TextTable table({">START", ">IDLE", "", ""});
+  for (const api::Gap& gap : device.gaps()) {
+    table.AddRow({StartText(gap.start_ps()), ReadableTime(gap.dur_ps()), "until",
+                  gap.has_after() ? Brief(gap.after()) : "the window ends"});
+    if (gap.has_launcher()) table.AddRow({"", "", "launched by", Brief(gap.launcher())});
+    for (const api::Slice& slice : gap.host_slices()) {
+      table.AddRow({"", "", "host in", absl::StrCat(Brief(slice), " on ", slice.track_name())});
+    }
+  }
+  if (!table.empty()) Print(table.ToString("  "));
+}
+
+void PrintGaps(const api::Gaps& gaps) {
+  if (gaps.devices().empty()) return Print("No track holds the work of a device.\n");
+  for (const api::Device& device : gaps.devices()) {
+    if (&device != &gaps.devices(0)) Print("\n");
+    PrintDevice(device);
+  }
+}
+
+class GapsCommand : public RunCommand {
+  void DeclareMore(Arguments& arguments) override {
+    DeclareWindow(arguments);
+    arguments.Add("--min_dur", min_duration_, "List and count only gaps at least this long");
+    page_.Declare(arguments, "of each device's longest gaps", "5");
+  }
+
+  absl::Status Ask(const Run& run) override {
+    GapsRequest request{.scope = scope(), .min_duration = min_duration_.value_or(0)};
+    request.page = page_.Get(request.page.limit);
+    return Show(QueryGaps(run, request), PrintGaps);
+  }
+
+  std::optional<Picos> min_duration_;
+  PageFlags page_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeGapsCommand() { return std::make_unique<GapsCommand>(); }
+
+}  // namespace tracezoom

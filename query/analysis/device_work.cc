@@ -1,0 +1,71 @@
+#include "query/analysis/device_work.h"
+
+#include "absl/container/flat_hash_map.h"
+#include "query/analysis/slice_kind.h"
+#include "query/analysis/slice_merge.h"
+
+namespace tracezoom {
+namespace {
+
+// XLA's names are anchored, since an op's full text also names its operands.
+constexpr char kUsualCommunication[] =
+    "(?i:[nr]ccl)|^%?(ragged-)?"
+    "(all-reduce|all-gather|all-to-all|reduce-scatter|collective-[a-z]+|send|recv)\\b";
+constexpr char kControl[] = "^%?(while|conditional|call)($|[. ])";
+
+constexpr size_t kMaxRememberedLabels = 1 << 16;
+
+}  // namespace
+
+absl::StatusOr<std::vector<Device>> FindDevices(const Run& run, const Scope& scope) {
+  TZ_ASSIGN_OR_RETURN(const std::vector<const Track*> tracks, ResolveTracks(run, scope));
+  std::vector<Device> devices;
+  for (const Track* track : tracks) {
+    if (track->kind != TrackKind::kDevice || track->is_annotation()) continue;
+    if (devices.empty() || &devices.back().host() != track->host ||
+        devices.back().first_track->process->key() != track->process->key()) {
+      devices.push_back({track});
+    }
+    std::vector<TrackPart>& parts = devices.back().parts;
+    parts.insert(parts.end(), track->parts.begin(), track->parts.end());
+  }
+  return devices;
+}
+
+absl::StatusOr<WorkRoles> WorkRoles::Make(const std::string& communication) {
+  WorkRoles roles;
+  TZ_ASSIGN_OR_RETURN(roles.communication_,
+                      TextPattern::Make(communication.empty() ? kUsualCommunication : communication,
+                                        Match::kRegex));
+  TZ_ASSIGN_OR_RETURN(roles.control_, TextPattern::Make(kControl, Match::kRegex));
+  return roles;
+}
+
+WorkRole WorkRoles::Of(const LabelText& label) const {
+  if (IsAnnotation(label)) return WorkRole::kNone;
+  if (communication_.Matches(label.name) || communication_.Matches(label.category)) {
+    return WorkRole::kCommunication;
+  }
+  return control_.Matches(label.name) ? WorkRole::kControl : WorkRole::kCompute;
+}
+
+absl::Status VisitWork(const Device& device, const Window& window, const WorkRoles& roles,
+                       const QueryContext& context,
+                       absl::FunctionRef<void(const RunSlice&, WorkRole)> visit) {
+  absl::flat_hash_map<std::pair<const Piece*, LabelId>, WorkRole> known;
+  return VisitInTimeOrder(device.parts, window, context, [&](const RunSlice& work) -> absl::Status {
+    const Slice& slice = work.placed.slice;
+    if (slice.duration == 0) return absl::OkStatus();
+    if (known.size() == kMaxRememberedLabels) known.clear();
+    const auto [role, is_new] = known.try_emplace({work.piece, slice.label});
+    if (is_new) {
+      LabelReader labels(*work.piece->index);
+      TZ_ASSIGN_OR_RETURN(const LabelText label, labels.Read(slice.label));
+      role->second = roles.Of(label);
+    }
+    if (role->second != WorkRole::kNone) visit(work, role->second);
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace tracezoom

@@ -1,0 +1,154 @@
+#include "query/analysis/gaps.h"
+
+#include <optional>
+
+#include "query/analysis/best_of.h"
+#include "query/analysis/device_work.h"
+#include "query/analysis/host_activity.h"
+#include "query/analysis/launcher.h"
+#include "query/engine/slice_details.h"
+
+namespace tracezoom {
+namespace {
+
+// In the host's time. The longer, or else the earlier, is the less.
+struct Gap {
+  Window interval;
+  std::optional<RunSlice> before;
+  std::optional<RunSlice> after;
+
+  Picos duration() const { return Narrow(WidePicos{interval.end} - interval.start); }
+  bool operator<(const Gap& other) const {
+    return std::pair(-duration(), interval.start) <
+           std::pair(-other.duration(), other.interval.start);
+  }
+};
+
+// Takes one device's work by start.
+class GapFinder {
+ public:
+  GapFinder(const GapsRequest& request, const Window& window)
+      : request_(request),
+        window_(window),
+        busy_(window),
+        longest_(request.page.offset + request.page.limit) {
+    if (request.scope.start) start_ = window.start;
+  }
+
+  void Add(const RunSlice& work) {
+    const Slice& slice = work.placed.slice;
+    if (!start_) {
+      start_ = slice.start;
+    } else if (!last_ || work.piece->start_unix_ns <= last_->piece->end_unix_ns) {
+      // Otherwise a live run was not being recorded, and nobody knows what the device did.
+      AddGap(slice.start, &work);
+    }
+    if (slice.end() > busy_.until() && busy_.until() < window_.end) last_ = work;
+    busy_.Add(slice);
+  }
+
+  // Sets all of `device` but its names and its gaps, which it gives.
+  std::vector<Gap> Finish(const Host& host, api::Device& device) {
+    const bool has_end = request_.scope.end.has_value();
+    const Picos end = has_end ? window_.end : busy_.until();
+    if (has_end && start_) AddGap(end, nullptr);
+    device.set_start_ps(host.ToRunTime(start_.value_or(end)));
+    device.set_end_ps(host.ToRunTime(end));
+    device.set_busy_ps(busy_.covered());
+    device.set_idle_ps(Narrow(idle_));
+    if (busy_.covered() > 0) {
+      device.set_busy_share(static_cast<double>(busy_.covered()) /
+                            static_cast<double>(idle_ + busy_.covered()));
+    }
+    device.set_gap_count(count_);
+    return std::move(longest_).Take();
+  }
+
+ private:
+  void AddGap(Picos end, const RunSlice* after) {
+    if (end <= busy_.until()) return;
+    const WidePicos duration = WidePicos{end} - busy_.until();
+    idle_ += duration;
+    if (duration < request_.min_duration) return;
+    ++count_;
+    if (longest_.worst() != nullptr && duration <= longest_.worst()->duration()) return;
+    longest_.Offer({{busy_.until(), end}, last_, after ? std::optional(*after) : std::nullopt});
+  }
+
+  const GapsRequest& request_;
+  const Window window_;
+  std::optional<Picos> start_;    // Of what is measured.
+  std::optional<RunSlice> last_;  // The work that ends last so far.
+  Coverage busy_;
+  WidePicos idle_ = 0;
+  uint64_t count_ = 0;
+  BestOf<Gap> longest_;
+};
+
+absl::Status DescribeGap(const Host& host, const Gap& gap, api::Gap& described) {
+  described.set_start_ps(host.ToRunTime(gap.interval.start));
+  described.set_dur_ps(gap.duration());
+  if (gap.before) TZ_RETURN_IF_ERROR(DescribeSlice(*gap.before, *described.mutable_before()));
+  std::optional<RunSlice> launcher;
+  if (gap.after) {
+    TZ_RETURN_IF_ERROR(DescribeSlice(*gap.after, *described.mutable_after()));
+    TZ_ASSIGN_OR_RETURN(launcher, FindLauncher(*gap.after));
+  }
+  if (launcher) TZ_RETURN_IF_ERROR(DescribeSlice(*launcher, *described.mutable_launcher()));
+  TZ_ASSIGN_OR_RETURN(
+      const std::vector<RunSlice> activity,
+      FindHostActivity(host, gap.interval, launcher ? &launcher->track() : nullptr));
+  for (const RunSlice& slice : activity) {
+    TZ_RETURN_IF_ERROR(DescribeSlice(slice, *described.add_host_slices()));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Measure(const Device& device, const GapsRequest& request, const Window& run_window,
+                     const WorkRoles& roles, const QueryContext& context, api::Device& measured) {
+  const Host& host = device.host();
+  measured.set_host(host.name);
+  measured.set_process_key(device.first_track->process->key());
+  measured.set_name(device.first_track->process_name());
+
+  const Window window = run_window.ForHost(host);
+  GapFinder finder(request, window);
+  TZ_RETURN_IF_ERROR(VisitWork(device, window, roles, context,
+                               [&](const RunSlice& work, WorkRole) { finder.Add(work); }));
+  const std::vector<Gap> gaps = finder.Finish(host, measured);
+  for (uint64_t i = request.page.offset; i < gaps.size() && request.page.Holds(i); ++i) {
+    TZ_RETURN_IF_ERROR(context.CheckWanted());
+    TZ_RETURN_IF_ERROR(DescribeGap(host, gaps[i], *measured.add_gaps()));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<api::Gaps> QueryGaps(const Run& run, const GapsRequest& request,
+                                    const QueryContext& context) {
+  const Page& page = request.page;
+  TZ_RETURN_IF_ERROR(CheckAtMost("offset", page.offset, Page::kMaxLimit));
+  TZ_RETURN_IF_ERROR(CheckAtMost("limit", page.limit, GapsRequest::kMaxLimit));
+  TZ_ASSIGN_OR_RETURN(const Window window, ResolveWindow(run, request.scope));
+  TZ_ASSIGN_OR_RETURN(const std::vector<Device> devices, FindDevices(run, request.scope));
+  TZ_ASSIGN_OR_RETURN(const WorkRoles roles, WorkRoles::Make());
+  if (devices.size() * page.limit > Page::kMaxLimit) {
+    return absl::InvalidArgumentError(absl::StrCat(page.limit, " gaps for each of ", devices.size(),
+                                                   " devices are more than ", Page::kMaxLimit,
+                                                   ". Lower the limit, or choose hosts."));
+  }
+
+  std::vector<api::Device> measured(devices.size());
+  TZ_RETURN_IF_ERROR(ParallelFor(devices.size(), context.threads, [&](size_t i) {
+    return Measure(devices[i], request, window, roles, context, measured[i]);
+  }));
+  api::Gaps answer;
+  for (api::Device& device : measured) {
+    if (page.IsFollowed(device.gap_count())) answer.set_next_offset(page.offset + page.limit);
+    *answer.add_devices() = std::move(device);
+  }
+  return answer;
+}
+
+}  // namespace tracezoom

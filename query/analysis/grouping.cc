@@ -1,0 +1,73 @@
+#include "query/analysis/grouping.h"
+
+#include "absl/strings/strip.h"
+#include "query/analysis/choice.h"
+#include "query/analysis/launcher.h"
+
+namespace tracezoom {
+
+constexpr auto NamesOf(Grouping::By) {
+  return std::array{"name", "category", "host", "track", "launcher", "arg:KEY"};
+}
+
+absl::StatusOr<Grouping> Grouping::Parse(absl::string_view text) {
+  if (absl::string_view key = text; absl::ConsumePrefix(&key, "arg:") && !key.empty()) {
+    return Grouping{By::kArg, std::string(key)};
+  }
+  Grouping grouping;
+  TZ_RETURN_IF_ERROR(ParseChoice(text, grouping.by));
+  return grouping;
+}
+
+std::string Grouping::ToString() const { return by == By::kArg ? "arg:" + arg_key : NameOf(by); }
+
+absl::StatusOr<GroupSum> Grouper::SumOf(const RunSlice& slice, SliceKind on_track,
+                                        const Figures& figures) {
+  TZ_ASSIGN_OR_RETURN(const LabelText label, labels_.Read(slice.placed.slice.label));
+  GroupSum sum{
+      .figures = figures, .kind = KindOfSlice(on_track, IsAnnotation(label)), .member = slice};
+  TZ_ASSIGN_OR_RETURN(const absl::string_view name, GroupName(slice));
+  std::copy_n(name.begin(), std::min(name.size(), sum.initials.size()), sum.initials.begin());
+  // Two tracks may have one name.
+  const std::string track = grouping_.by == Grouping::By::kTrack
+                                ? absl::StrCat(static_cast<uint64_t>(slice.track().id))
+                                : "";
+  sum.key = Fingerprint::Of({NameOf(sum.kind), track, name});
+  return sum;
+}
+
+absl::StatusOr<absl::string_view> Grouper::GroupName(const RunSlice& slice) {
+  name_.clear();
+  switch (grouping_.by) {
+    case Grouping::By::kName:
+      return LabelPart(slice.placed.slice.label, &LabelText::name);
+    case Grouping::By::kCategory:
+      return LabelPart(slice.placed.slice.label, &LabelText::category);
+    case Grouping::By::kHost:
+      return slice.piece->host->name;
+    case Grouping::By::kTrack:
+      absl::StrAppend(&name_, slice.piece->host->name, " / ", slice.track().process_name(), " / ",
+                      slice.track().name());
+      break;
+    case Grouping::By::kLauncher: {
+      TZ_ASSIGN_OR_RETURN(const std::optional<RunSlice> launcher, FindLauncher(slice));
+      if (launcher) return LabelPart(launcher->placed.slice.label, &LabelText::name);
+      break;
+    }
+    case Grouping::By::kArg: {
+      TZ_RETURN_IF_ERROR(reader_.Read(slice.placed.slice, args_));
+      const auto arg = std::ranges::find(args_, absl::string_view(grouping_.arg_key), &Arg::key);
+      if (arg != args_.end()) name_ = ArgText(arg->value);
+      break;
+    }
+  }
+  return name_;
+}
+
+absl::StatusOr<absl::string_view> Grouper::LabelPart(LabelId label,
+                                                     absl::string_view LabelText::* part) {
+  TZ_ASSIGN_OR_RETURN(const LabelText text, labels_.Read(label));
+  return text.*part;
+}
+
+}  // namespace tracezoom

@@ -1,0 +1,86 @@
+// How stats tells which slices belong together.
+
+#ifndef TRACEZOOM_QUERY_ANALYSIS_GROUPING_H_
+#define TRACEZOOM_QUERY_ANALYSIS_GROUPING_H_
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <vector>
+
+#include "index/base/fingerprint.h"
+#include "query/analysis/slice_kind.h"
+
+namespace tracezoom {
+
+struct Grouping {
+  enum class By { kName, kCategory, kHost, kTrack, kLauncher, kArg };
+
+  By by = By::kName;
+  std::string arg_key;
+
+  // "name", "category", "host", "track", "launcher" or "arg:KEY".
+  static absl::StatusOr<Grouping> Parse(absl::string_view text);
+  std::string ToString() const;
+
+  // Whether slices with one label are in one group: if they share a track, or even a piece.
+  bool follows_label_in_track() const { return by <= By::kTrack; }
+  bool follows_label_in_piece() const { return by <= By::kHost; }
+};
+
+struct Figures {
+  WidePicos total = 0;
+  WidePicos self = 0;
+  uint64_t count = 0;
+  Picos min = kMaxPicos;
+  Picos max = 0;
+
+  static Figures Of(Picos duration, Picos self) { return {duration, self, 1, duration, duration}; }
+  Picos mean() const { return count == 0 ? 0 : Narrow(total / count); }
+
+  void Add(const Figures& more) {
+    total += more.total;
+    self += more.self;
+    count += more.count;
+    min = std::min(min, more.min);
+    max = std::max(max, more.max);
+  }
+};
+
+// Some or all of one group. It holds no text, so that it has a fixed size and can spill.
+struct GroupSum {
+  Fingerprint key;  // Of its kind and its name.
+  Figures figures;
+  std::array<uint8_t, 23> initials{};  // How its name begins, to order groups that tie.
+  SliceKind kind{};
+  RunSlice member;  // Its name is this one's.
+
+  bool operator<(const GroupSum& other) const { return key < other.key; }
+};
+
+// Finds the groups of one piece's slices. Not thread-safe.
+//
+// Of a slice it reads only the label if follows_label_in_piece(), and otherwise also the track if
+// follows_label_in_track().
+class Grouper {
+ public:
+  Grouper(const Grouping& grouping, const Piece& piece)
+      : grouping_(grouping), labels_(*piece.index), reader_(*piece.index) {}
+
+  absl::StatusOr<GroupSum> SumOf(const RunSlice& slice, SliceKind on_track, const Figures& figures);
+  // Valid until the next call.
+  absl::StatusOr<absl::string_view> GroupName(const RunSlice& slice);
+
+ private:
+  absl::StatusOr<absl::string_view> LabelPart(LabelId label, absl::string_view LabelText::* part);
+
+  const Grouping& grouping_;
+  LabelReader labels_;
+  ArgsReader reader_;
+  std::vector<Arg> args_;
+  std::string name_;
+};
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_QUERY_ANALYSIS_GROUPING_H_

@@ -1,0 +1,47 @@
+#ifndef TRACEZOOM_QUERY_ANALYSIS_QUERY_CONTEXT_H_
+#define TRACEZOOM_QUERY_ANALYSIS_QUERY_CONTEXT_H_
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "index/base/parallel.h"
+#include "index/storage/scratch_file.h"
+
+namespace tracezoom {
+
+// What one query may use, and how it learns that it is no longer wanted.
+struct QueryContext {
+  // Called often, and from many threads at once.
+  std::function<bool()> is_abandoned = [] { return false; };
+  int threads = AvailableCores();
+  // For what grows with the trace, such as groups. The rest spills to the scratch folder.
+  size_t memory_bytes = size_t{128} << 20;
+  std::string scratch_folder = DefaultScratchFolder();
+
+  absl::Status CheckWanted() const {
+    return is_abandoned() ? absl::CancelledError("the query was abandoned") : absl::OkStatus();
+  }
+};
+
+// Part of a long answer.
+struct Page {
+  static constexpr uint64_t kMaxLimit = 100'000;
+
+  uint64_t offset = 0;
+  uint64_t limit = 100;
+
+  bool Holds(uint64_t place) const { return place >= offset && place - offset < limit; }
+  // Whether a list of `size` goes on after this page.
+  bool IsFollowed(uint64_t size) const { return size > offset && size - offset > limit; }
+};
+
+inline absl::Status CheckAtMost(absl::string_view name, uint64_t value, uint64_t most) {
+  if (value <= most) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(name, " may be at most ", most, ", not ", value));
+}
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_QUERY_ANALYSIS_QUERY_CONTEXT_H_

@@ -1,0 +1,150 @@
+#include "query/analysis/search.h"
+
+#include <atomic>
+#include <limits>
+#include <mutex>
+
+#include "query/analysis/best_of.h"
+#include "query/analysis/piece_scan.h"
+#include "query/engine/slice_details.h"
+
+// Where the postings give the total, only the page has to be found. Stretches are then read from
+// the most promising on, and passed over once their bounds show that they cannot get onto it.
+
+namespace tracezoom {
+namespace {
+
+// A place in the order that was asked for. The least comes first.
+using Rank = std::array<int64_t, 3>;
+constexpr int64_t kLeast = std::numeric_limits<int64_t>::min();
+constexpr Rank kFirstRank = {kLeast, kLeast, kLeast};
+constexpr Rank kLastRank = {kMaxPicos, kMaxPicos, kMaxPicos};
+
+struct Hit {
+  Rank rank;
+  RunSlice slice;
+
+  bool operator<(const Hit& other) const { return rank < other.rank; }
+};
+
+// Gathers the first matches that follow the request's `after` and `from`. Thread-safe.
+class Searcher {
+ public:
+  Searcher(const SearchRequest& request, const std::optional<RunSlice>& after)
+      : order_(request.order), best_(request.page.offset + request.page.limit + 1) {
+    if (request.from && is_reversed()) last_start_ = *request.from - 1;
+    if (request.from && !is_reversed()) first_start_ = *request.from;
+    if (!after) return;
+    after_ = RankOf(*after->piece, after->placed.slice);
+    const Picos start = after->piece->host->ToRunTime(after->placed.slice.start);
+    if (order_ == SearchOrder::kTime) first_start_ = std::max(first_start_, start);
+    if (is_reversed()) last_start_ = std::min(last_start_, start);
+  }
+
+  absl::Status SearchPiece(const Selection& selection, const SelectedPiece& selected,
+                           const QueryContext& context) {
+    TZ_ASSIGN_OR_RETURN(PieceScan scan,
+                        PieceScan::Plan(selection, selected, context, PieceScan::Wish::kCounted));
+    total_ += scan.count().value_or(0);
+    const Piece& piece = *selected.piece;
+    const auto is_wanted = [&](const SliceBounds& bounds) {
+      return !scan.count() || MayImprove(*piece.host, bounds);
+    };
+    std::vector<Stretch>& stretches = scan.stretches();
+    std::ranges::sort(stretches, {},
+                      [&](const Stretch& s) { return BestRank(*piece.host, s.bounds); });
+    return ParallelFor(stretches.size(), context.threads, [&](size_t place) {
+      const Stretch& stretch = stretches[place];
+      if (!is_wanted(stretch.bounds)) return absl::OkStatus();
+      return scan.Read(stretch, is_reversed(), is_wanted, [&](const std::vector<Slice>& slices) {
+        if (!scan.count()) total_ += slices.size();
+        Offer(piece, stretch, slices);
+        return absl::OkStatus();
+      });
+    });
+  }
+
+  uint64_t total() const { return total_; }
+  std::vector<Hit> TakeHits() { return std::move(best_).Take(); }
+
+ private:
+  bool is_reversed() const { return order_ == SearchOrder::kReverse; }
+
+  Rank RankOf(const Piece& piece, const Slice& slice) const {
+    const Picos start = piece.host->ToRunTime(slice.start);
+    const auto id = static_cast<int64_t>(piece.IdOf(slice.ordinal));
+    if (order_ == SearchOrder::kTime) return {start, -slice.duration, id};
+    return is_reversed() ? Rank{-start, slice.duration, -id} : Rank{-slice.duration, start, id};
+  }
+
+  // No slice within the bounds comes before this.
+  Rank BestRank(const Host& host, const SliceBounds& bounds) const {
+    if (is_reversed()) return {-host.ToRunTime(bounds.last_start), 0, kLeast};
+    const Picos start = host.ToRunTime(bounds.first_start);
+    if (order_ == SearchOrder::kTime) return {start, -bounds.max_duration, kLeast};
+    return {-bounds.max_duration, start, kLeast};
+  }
+
+  Rank RankToBeat() {
+    const std::lock_guard lock(mutex_);
+    return best_.worst() == nullptr ? kLastRank : best_.worst()->rank;
+  }
+
+  bool MayImprove(const Host& host, const SliceBounds& bounds) {
+    return host.ToRunTime(bounds.last_start) >= first_start_ &&
+           host.ToRunTime(bounds.first_start) <= last_start_ &&
+           BestRank(host, bounds) < RankToBeat();
+  }
+
+  void Offer(const Piece& piece, const Stretch& stretch, const std::vector<Slice>& slices) {
+    const Rank to_beat = RankToBeat();
+    std::unique_lock lock(mutex_, std::defer_lock);
+    for (const Slice& slice : slices) {
+      const Rank rank = RankOf(piece, slice);
+      const Picos start = piece.host->ToRunTime(slice.start);
+      if (rank >= to_beat || rank <= after_ || start < first_start_ || start > last_start_)
+        continue;
+      if (!lock) lock.lock();
+      best_.Offer({rank, {&piece, {stretch.track, stretch.row, slice}}});
+    }
+  }
+
+  const SearchOrder order_;
+  Rank after_ = kFirstRank;
+  Picos first_start_ = -kMaxPicos;  // In the run's time.
+  Picos last_start_ = kMaxPicos;
+  std::atomic<uint64_t> total_ = 0;
+  std::mutex mutex_;
+  BestOf<Hit> best_;
+};
+
+}  // namespace
+
+absl::StatusOr<api::Matches> Search(const Run& run, const SearchRequest& request,
+                                    const QueryContext& context) {
+  const Page& page = request.page;
+  TZ_RETURN_IF_ERROR(CheckAtMost("offset", page.offset, Page::kMaxLimit));
+  TZ_RETURN_IF_ERROR(CheckAtMost("limit", page.limit, Page::kMaxLimit));
+  TZ_ASSIGN_OR_RETURN(const Selection selection, Selection::Make(run, request.filter));
+  std::optional<RunSlice> after;
+  if (request.after) {
+    TZ_ASSIGN_OR_RETURN(after, run.FindSlice(*request.after));
+  }
+
+  Searcher searcher(request, after);
+  TZ_RETURN_IF_ERROR(
+      selection.ForEachPiece(context, [&](const SelectedPiece& piece, const QueryContext& share) {
+        return searcher.SearchPiece(selection, piece, share);
+      }));
+
+  api::Matches answer;
+  answer.set_total(searcher.total());
+  const std::vector<Hit> hits = searcher.TakeHits();
+  for (uint64_t place = page.offset; place < hits.size() && page.Holds(place); ++place) {
+    TZ_RETURN_IF_ERROR(DescribeSlice(hits[place].slice, *answer.add_matches()));
+    if (page.IsFollowed(hits.size())) answer.set_next_after(answer.matches().rbegin()->id());
+  }
+  return answer;
+}
+
+}  // namespace tracezoom

@@ -1,0 +1,38 @@
+#ifndef TRACEZOOM_QUERY_ANALYSIS_STATS_H_
+#define TRACEZOOM_QUERY_ANALYSIS_STATS_H_
+
+#include <array>
+#include <string>
+
+#include "proto/analysis.pb.h"
+#include "query/analysis/grouping.h"
+#include "query/analysis/selection.h"
+
+namespace tracezoom {
+
+enum class StatsSort { kTotal, kSelf, kCount, kMin, kMean, kMax };
+constexpr auto NamesOf(StatsSort) {
+  return std::array{"total", "self", "count", "min", "mean", "max"};
+}
+
+struct StatsRequest {
+  // When grouping by launcher, no kinds means device work.
+  SliceFilter filter;
+  Grouping grouping;
+  StatsSort sort = StatsSort::kTotal;  // The greatest first.
+  Page page;                           // Of each kind.
+};
+
+absl::StatusOr<api::Stats> QueryStats(const Run& run, const StatsRequest& request,
+                                      const QueryContext& context = {});
+
+// The groups, with a line of headings. A name that a spreadsheet could take for a formula or a
+// number gets an apostrophe before it.
+std::string StatsCsv(const api::Stats& stats);
+
+// The value of a field such as `total_ps`, which is held as text.
+inline WidePicos SumIn(const std::string& field) { return ParseDecimalTime(field, 1).value_or(0); }
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_QUERY_ANALYSIS_STATS_H_

@@ -1,0 +1,204 @@
+#include "query/analysis/step_list.h"
+
+#include <optional>
+#include <tuple>
+
+#include "index/base/fingerprint.h"
+#include "query/analysis/drain.h"
+#include "query/analysis/piece_scan.h"
+
+// A pattern can make a step of every slice, so three sorts do the work: one to number the steps of
+// each name, one to bring a step's hosts together, and one to put the steps in time order.
+
+namespace tracezoom {
+namespace {
+
+// One step on one host. Times are the run's.
+struct HostStep {
+  Fingerprint name;
+  Picos start = 0;
+  Picos duration = 0;
+  const Piece* piece = nullptr;
+  LabelId label{};
+  uint32_t host = 0;
+  SliceKind kind{};  // This and `track_id` are set only for a slice that is taken as a step.
+  TrackId track_id{};
+  uint64_t occurrence = 0;  // Of its name on its host.
+  Picos first_start = 0;    // Of the step on any host.
+
+  bool IsSameStep(const HostStep& other) const {
+    return name == other.name && occurrence == other.occurrence;
+  }
+};
+
+struct ByName : HostStep {
+  auto key() const { return std::tie(name, host, kind, track_id, start, duration); }
+  bool operator<(const ByName& other) const { return key() < other.key(); }
+};
+
+struct ByStep : HostStep {
+  auto key() const { return std::tie(name, occurrence, host); }
+  bool operator<(const ByStep& other) const { return key() < other.key(); }
+};
+
+struct ByTime : HostStep {
+  auto key() const { return std::tie(first_start, name, occurrence, host); }
+  bool operator<(const ByTime& other) const { return key() < other.key(); }
+};
+
+// `Event` is a Step or a Slice.
+template <typename Event>
+absl::StatusOr<ByName> AsStep(const Piece& piece, const Event& event, LabelReader& labels) {
+  TZ_ASSIGN_OR_RETURN(const LabelText label, labels.Read(event.label));
+  return ByName{{Fingerprint::Of({label.name}), piece.host->ToRunTime(event.start), event.duration,
+                 &piece, event.label, piece.host->number}};
+}
+
+absl::Status AddRecorded(const Piece& piece, const QueryContext& context,
+                         ExternalSorter<ByName>& found) {
+  LabelReader labels(*piece.index);
+  Cursor<Step> steps(*piece.index, Series::kSteps);
+  for (uint64_t block = 0; block < steps.block_count(); ++block) {
+    TZ_RETURN_IF_ERROR(context.CheckWanted());
+    steps.SeekBlock(block);
+    TZ_RETURN_IF_ERROR(steps.status());
+    std::vector<ByName> some;
+    for (const Step& step : *steps.block()) {
+      TZ_ASSIGN_OR_RETURN(some.emplace_back(), AsStep(piece, step, labels));
+    }
+    TZ_RETURN_IF_ERROR(found.AddAll(std::move(some)));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status AddMatching(const Selection& selection, const SelectedPiece& selected,
+                         const QueryContext& context, ExternalSorter<ByName>& found) {
+  TZ_ASSIGN_OR_RETURN(PieceScan scan, PieceScan::Plan(selection, selected, context));
+  return ParallelFor(scan.stretches().size(), context.threads, [&](size_t place) {
+    const Stretch& stretch = scan.stretches()[place];
+    const Track& track = scan.Locate(stretch, {}).track();
+    LabelReader labels(*selected.piece->index);
+    return scan.Read(stretch, [&](const std::vector<Slice>& slices) -> absl::Status {
+      std::vector<ByName> some;
+      for (const Slice& slice : slices) {
+        TZ_ASSIGN_OR_RETURN(some.emplace_back(), AsStep(*selected.piece, slice, labels));
+        some.back().kind = KindOnTrack(track);
+        some.back().track_id = track.id;
+      }
+      return found.AddAll(std::move(some));
+    });
+  });
+}
+
+absl::Status Find(const Run& run, const Scope& scope, const std::string& pattern,
+                  const QueryContext& context, ExternalSorter<ByName>& found) {
+  if (!pattern.empty()) {
+    TZ_ASSIGN_OR_RETURN(
+        const Selection selection,
+        Selection::Make(
+            run, {.scope = {.hosts = scope.hosts}, .text = pattern, .match = Match::kRegex}));
+    return selection.ForEachPiece(context, [&](const SelectedPiece& p, const QueryContext& share) {
+      return AddMatching(selection, p, share, found);
+    });
+  }
+  TZ_ASSIGN_OR_RETURN(const std::vector<const Host*> hosts, ResolveHosts(run, scope));
+  return ParallelFor(hosts.size(), context.threads, [&](size_t place) -> absl::Status {
+    for (const Piece& piece : hosts[place]->pieces) {
+      TZ_RETURN_IF_ERROR(AddRecorded(piece, context, found));
+    }
+    return absl::OkStatus();
+  });
+}
+
+absl::Status Number(ExternalSorter<ByName>& found, const QueryContext& context,
+                    ExternalSorter<ByStep>& numbered) {
+  std::optional<HostStep> last;
+  return Drain(found, context, [&](HostStep step) {
+    if (last && last->name == step.name && last->host == step.host) {
+      if (last->track_id != step.track_id) return absl::OkStatus();
+      step.occurrence = last->occurrence + 1;
+    }
+    last = step;
+    return numbered.Add({step});
+  });
+}
+
+// Calls `visit` with the hosts of each step. They must follow one another in `sorter`.
+template <typename Record, typename Visit>
+absl::Status DrainSteps(ExternalSorter<Record>& sorter, const QueryContext& context,
+                        const Visit& visit) {
+  std::vector<HostStep> hosts;
+  TZ_RETURN_IF_ERROR(Drain(sorter, context, [&](const HostStep& next) -> absl::Status {
+    if (!hosts.empty() && !hosts.back().IsSameStep(next)) {
+      TZ_RETURN_IF_ERROR(visit(hosts));
+      hosts.clear();
+    }
+    hosts.push_back(next);
+    return absl::OkStatus();
+  }));
+  return hosts.empty() ? absl::OkStatus() : visit(hosts);
+}
+
+Window ExtentOf(const std::vector<HostStep>& hosts) {
+  Window extent{kMaxPicos, -kMaxPicos};
+  for (const HostStep& host : hosts) {
+    extent = {std::min(extent.start, host.start),
+              std::max(extent.end, WrappingSum(host.start, host.duration))};
+  }
+  return extent;
+}
+
+absl::Status Describe(const std::vector<HostStep>& hosts, api::Step& step) {
+  LabelReader labels(*hosts[0].piece->index);
+  TZ_ASSIGN_OR_RETURN(const LabelText label, labels.Read(hosts[0].label));
+  const Window extent = ExtentOf(hosts);
+  step.set_name(std::string(label.name));
+  step.set_start_ps(extent.start);
+  step.set_dur_ps(Narrow(WidePicos{extent.end} - extent.start));
+  for (const HostStep& host : hosts) {
+    api::HostStep& listed = *step.add_hosts();
+    listed.set_host(host.piece->host->name);
+    listed.set_start_ps(host.start);
+    listed.set_dur_ps(host.duration);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<api::Steps> ListSteps(const Run& run, const Scope& scope, const std::string& pattern,
+                                     const Page& page, const QueryContext& context) {
+  TZ_RETURN_IF_ERROR(CheckAtMost("limit", page.limit, Page::kMaxLimit));
+  TZ_ASSIGN_OR_RETURN(const Window window, ResolveWindow(run, scope));
+  ExternalSorter<ByName> found(context.memory_bytes / 2, context.scratch_folder);
+  ExternalSorter<ByStep> numbered(context.memory_bytes / 2, context.scratch_folder);
+  ExternalSorter<ByTime> shown(context.memory_bytes / 2, context.scratch_folder);
+  TZ_RETURN_IF_ERROR(Find(run, scope, pattern, context, found));
+  TZ_RETURN_IF_ERROR(Number(found, context, numbered));
+  TZ_RETURN_IF_ERROR(DrainSteps(numbered, context, [&](std::vector<HostStep>& hosts) {
+    const Window extent = ExtentOf(hosts);
+    if (!window.Shows(extent.start, extent.end)) return absl::OkStatus();
+    for (HostStep& host : hosts) {
+      host.first_start = extent.start;
+      TZ_RETURN_IF_ERROR(shown.Add({host}));
+    }
+    return absl::OkStatus();
+  }));
+
+  api::Steps answer;
+  uint64_t rows = 0;
+  TZ_RETURN_IF_ERROR(DrainSteps(shown, context, [&](const std::vector<HostStep>& hosts) {
+    const uint64_t place = answer.total();
+    answer.set_total(place + 1);
+    if (place < page.offset || answer.has_next_offset()) return absl::OkStatus();
+    rows += hosts.size();
+    if (page.Holds(place) && (rows <= Page::kMaxLimit || place == page.offset)) {
+      return Describe(hosts, *answer.add_steps());
+    }
+    answer.set_next_offset(place);
+    return absl::OkStatus();
+  }));
+  return answer;
+}
+
+}  // namespace tracezoom

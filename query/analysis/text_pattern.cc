@@ -1,0 +1,38 @@
+#include "query/analysis/text_pattern.h"
+
+#include <re2/re2.h>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+
+namespace tracezoom {
+
+absl::StatusOr<TextPattern> TextPattern::Make(const std::string& text, Match match,
+                                              bool ignore_case) {
+  TextPattern pattern;
+  if (text.empty()) return pattern;
+  pattern.text_ = text;
+  pattern.match_ = match;
+  if (match != Match::kRegex && !ignore_case) return pattern;
+
+  const std::string expression =
+      match == Match::kRegex
+          ? text
+          : absl::StrCat(match == Match::kSubstring ? "" : "^", RE2::QuoteMeta(text),
+                         match == Match::kExact ? "$" : "");
+  RE2::Options options;
+  options.set_log_errors(false);
+  options.set_case_sensitive(!ignore_case);
+  pattern.regex_ = std::make_shared<RE2>(expression, options);
+  if (pattern.regex_->ok()) return pattern;
+  return absl::InvalidArgumentError(
+      absl::StrCat("\"", text, "\" is no RE2 pattern: ", pattern.regex_->error()));
+}
+
+bool TextPattern::Matches(absl::string_view name) const {
+  if (regex_) return RE2::PartialMatch({name.data(), name.size()}, *regex_);
+  if (match_ == Match::kExact) return name == text_;
+  return match_ == Match::kPrefix ? absl::StartsWith(name, text_) : absl::StrContains(name, text_);
+}
+
+}  // namespace tracezoom

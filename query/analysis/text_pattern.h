@@ -1,0 +1,36 @@
+#ifndef TRACEZOOM_QUERY_ANALYSIS_TEXT_PATTERN_H_
+#define TRACEZOOM_QUERY_ANALYSIS_TEXT_PATTERN_H_
+
+#include <array>
+#include <memory>
+#include <string>
+
+#include "index/base/status.h"
+
+namespace re2 {
+class RE2;
+}
+
+namespace tracezoom {
+
+enum class Match { kSubstring, kPrefix, kExact, kRegex };
+constexpr auto NamesOf(Match) { return std::array{"substring", "prefix", "exact", "regex"}; }
+
+// A test of names. Thread-safe.
+class TextPattern {
+ public:
+  // With no text, everything matches. A regex may match any part of a name.
+  static absl::StatusOr<TextPattern> Make(const std::string& text, Match match,
+                                          bool ignore_case = false);
+
+  bool Matches(absl::string_view name) const;
+
+ private:
+  std::string text_;
+  Match match_ = Match::kSubstring;
+  std::shared_ptr<const re2::RE2> regex_;  // Null where comparing bytes will do.
+};
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_QUERY_ANALYSIS_TEXT_PATTERN_H_
