@@ -293,7 +293,9 @@ components:
     track:
       name: track
       in: query
-      description: Only these tracks, each by id, or else by name, or else by a part of PROCESS/NAME.
+      description: >-
+        Only these tracks, each by id or a range of one host's ids such as 3-9, or else by name, or
+        else by a part of PROCESS/NAME.
       schema: {type: array, items: {type: string}}
     q: {name: q, in: query, description: Text to find in a slice's name., schema: {type: string}}
     match:

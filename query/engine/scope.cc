@@ -6,21 +6,32 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 
 namespace tracezoom {
 namespace {
 
 using TrackSet = absl::flat_hash_set<const Track*>;
 
+// Whether `pattern` is an id, or "FIRST-LAST" for some of one host's, of tracks that exist.
+bool AddByIds(const Run& run, const std::string& pattern, TrackSet& chosen) {
+  const auto find = [&](absl::string_view text) -> const Track* {
+    uint64_t id = 0;
+    if (!absl::SimpleAtoi(text, &id)) return nullptr;
+    return run.FindTrack(static_cast<TrackId>(id)).value_or(nullptr);
+  };
+  const std::vector<absl::string_view> ends = absl::StrSplit(pattern, absl::MaxSplits('-', 1));
+  const Track* first = find(ends.front());
+  const Track* last = find(ends.back());
+  if (!first || !last || first->host != last->host || first->id > last->id) return false;
+  for (const Track* track = first; track <= last; ++track) chosen.insert(track);
+  return true;
+}
+
 // Whether `pattern` stands for any track of `hosts`.
 bool AddMatches(const Run& run, const std::vector<const Host*>& hosts, const std::string& pattern,
                 TrackSet& chosen) {
-  if (uint64_t id = 0; absl::SimpleAtoi(pattern, &id)) {
-    if (const auto track = run.FindTrack(static_cast<TrackId>(id)); track.ok()) {
-      chosen.insert(*track);
-      return true;
-    }
-  }
+  if (AddByIds(run, pattern, chosen)) return true;
   const auto add_if = [&](const auto& matches) {
     bool any = false;
     for (const Host* host : hosts) {
