@@ -1,7 +1,7 @@
 find_package(CLI11 CONFIG REQUIRED)
 
 add_executable(tracezoom)
-tracezoom_fill_target(tracezoom FOLDERS . USES tracezoom::http tracezoom::generator CLI11::CLI11)
+tracezoom_fill_target(tracezoom FOLDERS . USES tracezoom::http tracezoom::web tracezoom::generator CLI11::CLI11)
 target_link_libraries(tracezoom PUBLIC tracezoom::replay)
 target_link_libraries(tracezoom PUBLIC tracezoom::batch_proto)
 set_source_files_properties(main.cc PROPERTIES

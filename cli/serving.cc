@@ -10,6 +10,7 @@
 #include "query/http/api_routes.h"
 #include "query/http/http_server.h"
 #include "query/http/xprof_routes.h"
+#include "query/web/viewer_routes.h"
 
 namespace tracezoom {
 namespace {
@@ -84,6 +85,7 @@ absl::Status Serving::Serve(const std::vector<std::string>& paths) const {
                    .merges = merge_});
   Router router;
   AddApiRoutes(catalog, router);
+  AddViewerRoutes(router);
   AddXProfRoutes(catalog, router);
   if (!xprof_static_.empty()) {
     TZ_RETURN_IF_ERROR(InContext("--xprof_static", AddXProfPage(xprof_static_, router)));

@@ -8,3 +8,4 @@ tracezoom_library(http FOLDERS http
        OpenSSL::SSL PkgConfig::HTTPLIB PkgConfig::ISAL)
 set_source_files_properties(http/xprof_routes.cc PROPERTIES
   COMPILE_DEFINITIONS TRACEZOOM_VERSION="${PROJECT_VERSION}")
+add_subdirectory(web)

@@ -12,6 +12,7 @@ BUILD_PACKAGES=(
 PYTHON_PACKAGES=(python3 python3-venv ca-certificates)
 BROWSER_PACKAGES=(chromium fonts-dejavu-core curl)
 LINT_PACKAGES=(git clang-format-22 clang-tidy-22 shellcheck)
+NODE_PACKAGES=(nodejs npm ca-certificates)
 FUZZ_PACKAGES=(clang-22 libclang-rt-22-dev)
 PACKAGING_PACKAGES=(dpkg-dev file)
 
@@ -49,6 +50,20 @@ python_environment() {
     install_packages "${PYTHON_PACKAGES[@]}"
     echo "Installing $* from PyPI" >&2
     python3 -m venv "$folder" >&2 && "$folder/bin/pip" install --quiet "$@" >&2 || return
+    echo "$*" >"$folder/packages"
+  fi
+  echo "$folder"
+}
+
+# The same for npm packages. Their programs are in node_modules/.bin under the folder.
+node_environment() {
+  local folder=${XDG_CACHE_HOME:-$HOME/.cache}/tracezoom-dev/$1
+  shift
+  command -v npm >/dev/null || install_packages "${NODE_PACKAGES[@]}"
+  if [[ $(cat "$folder/packages" 2>/dev/null) != "$*" ]]; then
+    echo "Installing $* from npm" >&2
+    mkdir -p "$folder" &&
+      npm install --prefix "$folder" --silent --ignore-scripts --no-audit "$@" >&2 || return
     echo "$*" >"$folder/packages"
   fi
   echo "$folder"

@@ -13,6 +13,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -111,3 +112,29 @@ def real_trace(tmp_path):
         return tmp_path / name
 
     return copy
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """The Chromium on PATH. It resolves nothing but loopback, even for its own errands."""
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"),
+            args=["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+        )
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens pages that share nothing and reach only loopback. Takes a context's options."""
+    contexts = []
+
+    def open_page(**options):
+        options.setdefault("viewport", {"width": 1280, "height": 800})
+        contexts.append(browser.new_context(**options))
+        contexts[-1].route(re.compile(r"^(?!https?://127\.0\.0\.1:)"), lambda route: route.abort())
+        return contexts[-1].new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()

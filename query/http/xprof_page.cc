@@ -1,38 +1,14 @@
-#include <map>
-#include <memory>
 #include <string>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "index/base/fingerprint.h"
 #include "index/storage/path.h"
 #include "index/storage/storage.h"
+#include "query/http/static_file.h"
 #include "query/http/xprof_routes.h"
 
 namespace tracezoom {
 namespace {
-
-// No other kind of file is served, in case the folder holds more than the page.
-constexpr std::pair<absl::string_view, absl::string_view> kContentTypes[] = {
-    {".html", "text/html; charset=utf-8"},
-    {".js", "text/javascript; charset=utf-8"},
-    {".css", "text/css; charset=utf-8"},
-    {".wasm", "application/wasm"},
-    {".woff2", "font/woff2"},
-};
-
-Router::Handler FileHandler(absl::string_view type, std::string bytes) {
-  const std::string tag = absl::StrCat("\"", absl::Hex(Fingerprint::Of({bytes}).low), "\"");
-  const auto file =
-      std::make_shared<const HttpResponse>(HttpResponse{.content_type = std::string(type),
-                                                        .body = std::move(bytes),
-                                                        .headers = {{"ETag", "W/" + tag}}});
-  return [file, tag](const HttpRequest& request) {
-    if (!absl::StrContains(request.Header("if-none-match"), tag)) return *file;
-    return HttpResponse{.status = 304, .headers = file->headers};
-  };
-}
 
 absl::StatusOr<std::string> FindPageFolder(const std::string& given) {
   for (const std::string& folder : {given, JoinPath(given, "static")}) {
@@ -54,13 +30,13 @@ absl::Status AddXProfPage(const std::string& folder, Router& router) {
   const std::string prefix = absl::StrCat(kXProfPrefix, "/");
   Router::Handler page;
   for (const FileInfo& file : files) {
-    for (const auto& [extension, type] : kContentTypes) {
-      if (file.is_folder || !absl::EndsWith(file.name, extension)) continue;
-      TZ_ASSIGN_OR_RETURN(std::string bytes, ReadFile(JoinPath(found, file.name)));
-      const Router::Handler handler = FileHandler(type, std::move(bytes));
-      router.Get(prefix + file.name, handler);
-      if (file.name == "index.html") page = handler;
-    }
+    // No other kind of file is served, in case the folder holds more than the page.
+    const std::optional<absl::string_view> type = ContentTypeOf(file.name);
+    if (file.is_folder || !type) continue;
+    TZ_ASSIGN_OR_RETURN(std::string bytes, ReadFile(JoinPath(found, file.name)));
+    const Router::Handler handler = FileHandler(*type, std::move(bytes));
+    router.Get(prefix + file.name, handler);
+    if (file.name == "index.html") page = handler;
   }
   if (!page) return absl::NotFoundError(absl::StrCat(found, "/index.html is not a file"));
   // The page puts its tool in the address, which is then asked for on a reload.

@@ -1,0 +1,158 @@
+// Records a profile from a running job, and shows how that goes.
+
+/** @import {Capture, Captures} from "../api/answers.js" */
+/** @import {Feed} from "../api/feed.js" */
+import { call } from "../api/client.js";
+import { el, fill } from "../base/dom.js";
+import { Latest } from "../base/tasks.js";
+import { button, errorNote, menu, openDialog } from "../base/widgets.js";
+import { linkToRun } from "../model/link.js";
+
+const MAX_SHOWN = 4;
+// By the names that the API gives them.
+const TRACERS = {
+  host_tracer_level: {
+    label: "Host",
+    levels: { 2: "Normal", 3: "Verbose", 1: "Annotations only", 0: "Off" },
+    usual: "2",
+  },
+  device_tracer_level: { label: "Devices", levels: { 1: "On", 0: "Off" }, usual: "1" },
+  python_tracer_level: { label: "Python calls", levels: { 1: "On", 0: "Off" }, usual: "0" },
+};
+
+/**
+ * @param {string} label
+ * @param {HTMLElement} control
+ */
+function field(label, control) {
+  return el("label", "field", el("span", {}, label), control);
+}
+
+/** @param {HTMLInputElement} address */
+function captureForm(address) {
+  const duration = el("input", {
+    name: "duration_ms",
+    type: "number",
+    min: "1",
+    value: "1000",
+    required: true,
+  });
+  const tracers = Object.entries(TRACERS).map(([name, { label, levels, usual }]) =>
+    field(
+      label,
+      Object.assign(
+        menu(label, levels, usual, () => {}),
+        { name },
+      ),
+    ),
+  );
+  const follow = el("input", { name: "follow", type: "checkbox", value: "true" });
+  return el(
+    "form",
+    "capture-form",
+    field("Profiler addresses, with commas between", address),
+    el(
+      "p",
+      "aside",
+      "The job must run a profiler server, as after ",
+      el("code", {}, "jax.profiler.start_server(9012)"),
+      ".",
+    ),
+    el("div", "fields", field("Duration (ms)", duration), ...tracers),
+    el("label", "check", follow, "Keep recording into a live run, until stopped"),
+    el("button", "button primary", "Start capture"),
+  );
+}
+
+/**
+ * @param {Capture} capture
+ * @param {boolean} hasRun Whether there is anything to open yet.
+ * @param {(route: string, id: string) => void} act
+ * @param {() => void} close
+ */
+function captureCard(
+  { id, run, state, is_over: isOver, message, hosts, follow },
+  hasRun,
+  act,
+  close,
+) {
+  const failed = isOver && !hasRun;
+  const problems = hosts.filter((host) => host.message && !message.includes(host.message));
+  return el(
+    "div",
+    "capture",
+    el(
+      "div",
+      "run-head",
+      el(
+        "span",
+        `badge ${failed ? "failed" : isOver ? "" : "live"}`,
+        state.toLowerCase().replace("_", " "),
+      ),
+      el("strong", {}, run),
+      !isOver && follow && button("button", () => act("capture/stop", id), "Stop"),
+      !isOver && !follow && button("button", () => act("capture/cancel", id), "Cancel"),
+      hasRun &&
+        el("a", { className: "button primary", href: linkToRun(run), onclick: close }, "Open"),
+    ),
+    el("p", failed ? "error" : "aside", message),
+    ...problems.map((host) => el("p", "aside", `${host.address}: ${host.message}`)),
+  );
+}
+
+/** @param {Feed} feed */
+export function openCaptureDialog(feed) {
+  const lifetime = new AbortController();
+  const address = el("input", {
+    name: "service_addr",
+    placeholder: "localhost:9012",
+    required: true,
+    autofocus: true,
+    spellcheck: false,
+  });
+  const form = captureForm(address);
+  const refusal = el("div");
+  const list = el("div", { className: "captures", ariaLive: "polite" });
+  const dialog = openDialog("Capture a profile", form, refusal, list);
+  dialog.addEventListener("close", () => lifetime.abort());
+  /** @param {unknown} error */
+  const refuse = (error) => fill(refusal, errorNote(error));
+
+  const listing = new Latest(lifetime.signal);
+  let shown = "";
+  const refresh = () =>
+    listing.run(async (signal) => {
+      /** @type {Captures} */
+      const { captures, default_service_addr: usual } = await call("captures", {}, { signal });
+      if (!shown) address.value ||= usual;
+      const runs = new Set(feed.runs.value?.runs.map(({ name }) => name));
+      const recent = captures.filter((capture, i) => i < MAX_SHOWN || !capture.is_over);
+      const state = JSON.stringify([recent, recent.map(({ run }) => runs.has(run))]);
+      if (state === shown) return;
+      shown = state;
+      const act = (/** @type {string} */ route, /** @type {string} */ id) => post(route, { id });
+      fill(
+        list,
+        ...recent.map((capture) =>
+          captureCard(capture, runs.has(capture.run), act, () => dialog.close()),
+        ),
+      );
+    }, refuse);
+  /**
+   * @param {string} route
+   * @param {Record<string, string>} parameters
+   */
+  const post = (route, parameters) => {
+    fill(refusal);
+    call(route, parameters, { method: "POST" }).then(refresh, refuse);
+  };
+
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    post(
+      "captures",
+      Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value)])),
+    );
+  };
+  feed.runs.watch(refresh, lifetime.signal);
+}

@@ -1,0 +1,88 @@
+// What the drawer's panels have in common.
+
+/** @import {Slice} from "../api/answers.js" */
+/** @import {Child} from "../base/dom.js" */
+/** @import {Column} from "../base/widgets.js" */
+/** @import {Session} from "../model/session.js" */
+import { el, fill } from "../base/dom.js";
+import { formatDuration, formatExact } from "../base/format.js";
+import { Latest } from "../base/tasks.js";
+import { errorNote, table } from "../base/widgets.js";
+import { shadeOf } from "../timeline/palette.js";
+
+/**
+ * A slice's name, with the colour that it has on the timeline.
+ * @param {string} name
+ */
+export function coloredName(name) {
+  const swatch = el("span", "swatch");
+  swatch.style.background = shadeOf(name).css;
+  return el("span", {}, swatch, name);
+}
+
+/**
+ * A bar of which each part has a class and a share of the whole.
+ * @param {Record<string, number>} shares
+ */
+export function shareBar(shares) {
+  const parts = Object.entries(shares).map(([className, share]) => {
+    const part = el("span", className);
+    part.style.width = `${100 * share}%`;
+    return part;
+  });
+  return el("span", "share-bar", ...parts);
+}
+
+/** @param {Child[]} children */
+export function hint(...children) {
+  return el("p", "hint", ...children);
+}
+
+/**
+ * Slices that a click goes to.
+ * @param {Session} session
+ * @param {Slice[]} slices
+ * @param {("Track" | "Duration" | "Start")[]} titles Of the columns after the name.
+ */
+export function sliceTable(session, slices, titles) {
+  const { hasManyHosts } = session.outline.value;
+  /** @type {Record<string, Omit<Column<Slice>, "title">>} */
+  const columns = {
+    Name: { kind: "name", cell: ({ name }) => coloredName(name) },
+    Track: {
+      kind: "name",
+      cell: ({ track_name: track, process, host }) =>
+        [track, process, ...(hasManyHosts ? [host] : [])].join(", "),
+    },
+    Duration: { kind: "number", cell: (slice) => formatDuration(slice.dur_ns) },
+    Start: { kind: "number", cell: (slice) => formatExact(slice.start_ns) },
+  };
+  const chosen = ["Name", ...titles].map((title) => ({ title, ...columns[title] }));
+  return table(chosen, slices, (slice) => session.goTo(slice));
+}
+
+/** A place for an answer of the server's. The last answer stays, dimmed, until the next has come. */
+export class Results {
+  element = el("div", "results");
+  #task;
+
+  /** @param {AbortSignal} lifetime */
+  constructor(lifetime) {
+    this.#task = new Latest(lifetime);
+  }
+
+  /** @param {(signal: AbortSignal) => Promise<Child[]>} render */
+  load(render) {
+    /** @param {Child[]} children */
+    const show = (children) => {
+      fill(this.element, ...children);
+      this.element.ariaBusy = "false";
+    };
+    this.element.ariaBusy = "true";
+    if (!this.element.hasChildNodes()) fill(this.element, hint("Working…"));
+    this.#task.run(
+      async (signal) => show(await render(signal)),
+      (error) => show([errorNote(error)]),
+    );
+  }
+}

@@ -1,0 +1,66 @@
+/** @import {Finding, Host, RunInfo} from "../api/answers.js" */
+import { el } from "../base/dom.js";
+import { counted, formatBytes, formatCount, formatExact } from "../base/format.js";
+import { facts, section } from "../base/widgets.js";
+
+/**
+ * @param {Finding[]} findings
+ * @param {string} className
+ */
+export function findingList(findings, className) {
+  const items = findings.map(({ message, count, file }) => {
+    const place = file && `${count > 1 ? "first in" : "in"} ${file}`;
+    const extent = [count > 1 && counted(count, "time"), place].filter(Boolean).join(", ");
+    return el("li", {}, message, el("span", "aside", extent));
+  });
+  return el("ul", `findings ${className}`, ...items);
+}
+
+/**
+ * @param {Host} host
+ * @param {boolean} open
+ */
+function describeHost(host, open) {
+  const summary = el("summary", {}, host.name, el("span", "aside", counted(host.slices, "slice")));
+  return el(
+    "details",
+    { open },
+    summary,
+    facts([
+      ["Format", host.format],
+      ["Tracks", formatCount(host.tracks)],
+      ["Trace", formatBytes(host.source_bytes)],
+      ["Index", formatBytes(host.index_bytes)],
+      ...host.properties.map(({ name, value }) => /** @type {[string, string]} */ ([name, value])),
+    ]),
+  );
+}
+
+/**
+ * Says what a run holds, and what was lost or guessed in reading it.
+ * @param {RunInfo} info
+ */
+export function runPanel(info) {
+  const { warnings, notes, hosts } = info;
+  const totals = facts([
+    ["Duration", formatExact(info.end_ns - info.start_ns)],
+    ["Slices", formatCount(info.slices)],
+    ["Derived slices", formatCount(info.derived_slices)],
+    ["Counter samples", formatCount(info.counter_samples)],
+    ["Flows", formatCount(info.flows)],
+    ["Tracks", formatCount(info.tracks)],
+    ["Origin", `${info.origin_unix_ns} ns`],
+  ]);
+  const findings = [
+    warnings.length > 0 &&
+      section("Warnings: data was lost or guessed", findingList(warnings, "warning")),
+    notes.length > 0 && section("Notes", findingList(notes, "note")),
+  ].filter(Boolean);
+  return el(
+    "div",
+    "columns",
+    el("div", "narrow", section("Run", totals)),
+    findings.length > 0 && el("div", {}, ...findings),
+    el("div", {}, section("Hosts", ...hosts.map((host) => describeHost(host, hosts.length === 1)))),
+  );
+}

@@ -1,0 +1,174 @@
+// What the mouse, wheel and fingers do on the lanes and the ruler.
+
+/** @import {Session} from "../model/session.js" */
+/** @import {Hit} from "./hit.js" */
+/** @import {Screen} from "./screen.js" */
+import { trackDrag } from "../base/dom.js";
+import { between, clamp, lengthOf, shifted, timeAt } from "../base/span.js";
+
+// A press that moves less than this many pixels is a click.
+const MIN_DRAG = 4;
+const EDGE_REACH = 4;
+const ZOOM_PER_WHEEL_PIXEL = 0.004;
+// A pinch comes as many small wheel events with Ctrl, and a notch of a mouse's wheel as one large.
+const PINCH_BOOST = 3;
+const MAX_WHEEL_ZOOM_PIXELS = 100;
+const PIXELS_PER_WHEEL_LINE = 18;
+const MIDDLE_BUTTON = 1;
+
+/** @typedef {{clientX: number, clientY: number}} Point */
+
+/**
+ * What gestures need of the timeline.
+ * @typedef {object} Stage
+ * @property {HTMLElement} plot
+ * @property {() => Screen} screen
+ * @property {(point: Point) => Hit | null} hitAt
+ */
+
+/**
+ * How far across `element` a point is, from 0 to 1, and how many pixels down.
+ * @param {Element} element
+ * @param {Point} point
+ */
+export function placeIn(element, { clientX, clientY }) {
+  const { left, top, width } = element.getBoundingClientRect();
+  return { fraction: clamp((clientX - left) / width, 0, 1), y: clientY - top };
+}
+
+/** @param {WheelEvent} event */
+export function wheelPixels(event) {
+  const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : PIXELS_PER_WHEEL_LINE;
+  return { x: event.deltaX * unit, y: event.deltaY * unit };
+}
+
+/** @param {WheelEvent} event */
+export function wheelZoom(event) {
+  const pixels = wheelPixels(event).y * (event.ctrlKey ? PINCH_BOOST : 1);
+  const limited = clamp(pixels, -MAX_WHEEL_ZOOM_PIXELS, MAX_WHEEL_ZOOM_PIXELS);
+  return Math.exp(limited * ZOOM_PER_WHEEL_PIXEL);
+}
+
+export class Gestures {
+  #session;
+  #stage;
+
+  /**
+   * @param {Session} session
+   * @param {Stage} stage
+   * @param {HTMLElement} ruler
+   */
+  constructor(session, stage, ruler) {
+    this.#session = session;
+    this.#stage = stage;
+    for (const element of [stage.plot, ruler]) {
+      element.addEventListener("pointerdown", (event) => this.#press(element, event));
+      element.addEventListener("wheel", (event) => this.#wheel(event, element === ruler), {
+        passive: false,
+      });
+    }
+    stage.plot.addEventListener("dblclick", (event) => {
+      const hit = stage.hitAt(event);
+      if (hit?.item && hit.placed.lane.kind === "track") session.frame(hit.item);
+    });
+  }
+
+  /**
+   * If a point is on an edge of the selected area, the time of its other edge.
+   * @param {Point} point
+   */
+  oppositeEdge(point) {
+    const area = this.#session.selectedArea;
+    if (!area) return undefined;
+    const reach = (EDGE_REACH * lengthOf(this.#session.view.value)) / this.#stage.plot.clientWidth;
+    const time = this.#timeAt(point);
+    if (Math.abs(time - area.end) <= reach) return area.start;
+    return Math.abs(time - area.start) <= reach ? area.end : undefined;
+  }
+
+  /** @param {Point} point */
+  #timeAt(point) {
+    return timeAt(this.#session.view.value, placeIn(this.#stage.plot, point).fraction);
+  }
+
+  /**
+   * @param {WheelEvent} event
+   * @param {boolean} isOnRuler
+   */
+  #wheel(event, isOnRuler) {
+    const { x, y } = wheelPixels(event);
+    const { plot } = this.#stage;
+    if (event.shiftKey || Math.abs(x) > Math.abs(y)) {
+      this.#session.pan((x || y) / plot.clientWidth);
+    } else if (event.ctrlKey || event.metaKey || isOnRuler) {
+      this.#session.zoom(wheelZoom(event), placeIn(plot, event).fraction);
+    } else {
+      return;
+    }
+    event.preventDefault();
+  }
+
+  /**
+   * @param {HTMLElement} element
+   * @param {PointerEvent} down
+   */
+  #press(element, down) {
+    if (down.button > MIDDLE_BUTTON) return;
+    const isPan = down.shiftKey || down.button === MIDDLE_BUTTON || down.pointerType === "touch";
+    const drag = isPan ? this.#panFrom(down) : this.#selectFrom(down, element !== this.#stage.plot);
+    let hasMoved = false;
+    trackDrag(
+      element,
+      down,
+      (event) => {
+        const distance = Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY);
+        hasMoved ||= distance >= MIN_DRAG;
+        if (hasMoved) drag(event);
+      },
+      () => (hasMoved ? this.#session.finishDraft() : this.#click(down)),
+    );
+  }
+
+  /** @param {Point} down */
+  #panFrom(down) {
+    const view = this.#session.view.value;
+    const { scroll } = this.#stage.screen();
+    return (/** @type {Point} */ point) => {
+      const fraction = (down.clientX - point.clientX) / this.#stage.plot.clientWidth;
+      this.#session.moveTo(shifted(view, fraction * lengthOf(view)));
+      this.#session.scroll.value = scroll + down.clientY - point.clientY;
+    };
+  }
+
+  /**
+   * @param {Point} down
+   * @param {boolean} takesAllTracks
+   */
+  #selectFrom(down, takesAllTracks) {
+    const { plot, screen } = this.#stage;
+    const edge = this.oppositeEdge(down);
+    const anchor = edge ?? this.#timeAt(down);
+    /** @param {Point} point */
+    const tracksTo = (point) => {
+      if (edge !== undefined) return this.#session.selectedArea?.tracks ?? null;
+      if (takesAllTracks) return null;
+      const { start: top, end: bottom } = between(placeIn(plot, down).y, placeIn(plot, point).y);
+      const tracks = screen().tracksBetween(top, bottom);
+      return tracks.size ? tracks : null;
+    };
+    return (/** @type {Point} */ point) => {
+      const span = between(anchor, this.#timeAt(point));
+      this.#session.draft.value = { kind: "area", ...span, tracks: tracksTo(point) };
+    };
+  }
+
+  /** @param {Point} point */
+  #click(point) {
+    const { plot, screen, hitAt } = this.#stage;
+    const lane = screen().laneAt(placeIn(plot, point).y)?.lane;
+    const item = hitAt(point)?.item;
+    if (lane && lane.kind !== "track") this.#session.toggleLane(lane);
+    else if (item) this.#session.selectSlice(item.id);
+    else this.#session.select(null);
+  }
+}

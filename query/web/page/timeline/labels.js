@@ -1,0 +1,93 @@
+// The names at the left of the lanes. Only those on screen are in the document.
+
+/** @import {Lane} from "../model/outline.js" */
+/** @import {Session} from "../model/session.js" */
+/** @import {Screen} from "./screen.js" */
+import { el, setChildren } from "../base/dom.js";
+import { counted, formatCount } from "../base/format.js";
+import { button, icon, iconButton } from "../base/widgets.js";
+
+/**
+ * @param {Lane} lane
+ * @param {Session} session
+ */
+function pinButton({ tracks: [track] }, session) {
+  const isPinned = session.arrangement.value.pinned.includes(track.id);
+  const title = `${isPinned ? "Unpin" : "Pin"} ${track.name}`;
+  const pin = iconButton("pin", title, () => session.togglePin(track.id));
+  pin.classList.toggle("on", isPinned);
+  return pin;
+}
+
+/** @param {Lane} lane */
+function describe({ kind, name, tracks }) {
+  const [track] = tracks;
+  if (kind !== "track") return `${name}\n${counted(tracks.length, "track")} of ${track.host}`;
+  const events = counted(track.events, track.kind === "counter" ? "sample" : "slice");
+  return `${name}\n${track.host}, ${track.process}\n${events} (${track.kind})`;
+}
+
+/**
+ * The few words beside a name: a group's size, or where a track belongs if that is not plain.
+ * @param {Lane} lane
+ * @param {boolean} hasManyHosts
+ */
+function aside({ kind, tracks, parent, isOpen, isPinned }, hasManyHosts) {
+  const [track] = tracks;
+  if (isPinned) return hasManyHosts ? `${track.host} ${track.process}` : track.process;
+  if (kind === "track") return isOpen ? "" : counted(track.rows, "row");
+  return isOpen ? (parent?.name ?? "") : formatCount(tracks.length);
+}
+
+/**
+ * @param {Lane} lane
+ * @param {Session} session
+ */
+function labelFor(lane, session) {
+  const isTrack = lane.kind === "track";
+  const canFold = !isTrack || lane.tracks[0].rows > 1;
+  const name = el("span", "lane-name", lane.name);
+  const heading = canFold
+    ? button("heading", () => session.toggleLane(lane), icon(lane.isOpen ? "down" : "right"), name)
+    : el("span", "heading plain", name);
+  if (canFold) heading.ariaExpanded = String(lane.isOpen);
+  const note = el("span", "aside", aside(lane, session.outline.value.hasManyHosts));
+  const line = el("div", "line", heading, note, isTrack && pinButton(lane, session));
+  const depth = lane.parent ? (lane.parent.parent ? 2 : 1) : 0;
+  const label = el("div", { className: `lane ${lane.kind}`, title: describe(lane) }, line);
+  label.dataset.key = lane.key;
+  label.style.setProperty("--depth", String(depth));
+  return label;
+}
+
+export class Labels {
+  element = el("div", "labels");
+  /** @type {Map<Lane, HTMLElement>} */
+  #shown = new Map();
+  #session;
+
+  /** @param {Session} session */
+  constructor(session) {
+    this.#session = session;
+  }
+
+  /** @param {Screen} screen */
+  update(screen) {
+    const focused = [...this.#shown].find(([, label]) => label.contains(document.activeElement));
+    const before = this.#shown;
+    this.#shown = new Map(
+      screen.lanes.map(({ lane }) => [lane, before.get(lane) ?? labelFor(lane, this.#session)]),
+    );
+    setChildren(this.element, [...this.#shown.values()]);
+    for (const { lane, y, top, bottom } of screen.lanes) {
+      const label = /** @type {HTMLElement} */ (this.#shown.get(lane));
+      label.style.top = `${top}px`;
+      label.style.height = `${bottom - top}px`;
+      label.classList.toggle("cut", bottom < y + lane.height);
+      // Folding a lane makes its label anew, and must not cost the keyboard its place.
+      if (focused && focused[0] !== lane && focused[0].key === lane.key) {
+        label.querySelector("button")?.focus({ preventScroll: true });
+      }
+    }
+  }
+}

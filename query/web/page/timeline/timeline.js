@@ -1,0 +1,161 @@
+// Puts the timeline together, and redraws it when anything that it shows has changed.
+
+/** @import {Session} from "../model/session.js" */
+/** @import {Point} from "./gestures.js" */
+import { el } from "../base/dom.js";
+import { formatExact } from "../base/format.js";
+import { lengthOf, timeAt } from "../base/span.js";
+import { coalesce } from "../base/tasks.js";
+import { theme } from "../base/theme.js";
+import { Loader } from "../model/loader.js";
+import { Gestures, placeIn, wheelPixels } from "./gestures.js";
+import { hitTest } from "./hit.js";
+import { Labels } from "./labels.js";
+import { driveWithKeys } from "./motion.js";
+import { Overview } from "./overview.js";
+import { paintLanes } from "./paint_lanes.js";
+import { paintOverlay } from "./paint_overlay.js";
+import { paintRuler } from "./ruler.js";
+import { Scanlines } from "./scanlines.js";
+import { Scroller } from "./scroller.js";
+import { Surface } from "./surface.js";
+import { Tooltip } from "./tooltip.js";
+import { labelResizer, trackTools } from "./track_tools.js";
+
+export class Timeline {
+  #ruler = new Surface("ruler");
+  #lanes = new Surface("lanes");
+  #overlay = new Surface("overlay");
+  #scanlines = new Scanlines(this.#lanes);
+  #tooltip = new Tooltip();
+  #base = el("div", { className: "base", title: "The time that the ruler counts from" });
+  #nothing = el("p", "nothing");
+  #plot = el("div", "plot", this.#lanes.canvas, this.#overlay.canvas, this.#nothing);
+  /** @type {PointerEvent | null} */
+  #pointer = null;
+  #areLanesStale = true;
+  #redrawOverlay = coalesce(() => this.#paint());
+  #redraw = () => {
+    this.#areLanesStale = true;
+    this.#redrawOverlay();
+  };
+  #session;
+  #loader;
+  #labels;
+  #overview;
+  #scroller;
+  #gestures;
+
+  /** @param {Session} session */
+  constructor(session) {
+    this.#session = session;
+    this.#loader = new Loader(session, this.#redraw);
+    this.#labels = new Labels(session);
+    this.#overview = new Overview(session);
+    const stage = el(
+      "div",
+      "stage",
+      this.#base,
+      this.#ruler.canvas,
+      this.#labels.element,
+      this.#plot,
+    );
+    this.#scroller = new Scroller(session, stage, this.#redraw);
+    const head = el("div", "timeline-head", trackTools(session), this.#overview.element);
+    this.element = el("div", "timeline", head, this.#scroller.element, this.#tooltip.element);
+    this.element.append(labelResizer(this.element));
+    this.#gestures = new Gestures(
+      session,
+      { plot: this.#plot, screen: () => this.#scroller.screen, hitAt: (at) => this.#hitAt(at) },
+      this.#ruler.canvas,
+    );
+    this.#followPointer(stage);
+    this.#followChanges();
+    driveWithKeys(session, () =>
+      this.#pointer ? placeIn(this.#plot, this.#pointer).fraction : 0.5,
+    );
+  }
+
+  /** @param {HTMLElement} stage */
+  #followPointer(stage) {
+    /** @type {HTMLElement[]} */
+    const elements = [this.#plot, this.#ruler.canvas];
+    for (const element of elements) {
+      /** @param {PointerEvent} event */
+      const follow = (event) => {
+        this.#pointer = event.type === "pointerleave" ? null : event;
+        this.#redrawOverlay();
+      };
+      for (const type of /** @type {const} */ (["pointermove", "pointerup", "pointerleave"])) {
+        element.addEventListener(type, follow);
+      }
+    }
+    stage.addEventListener(
+      "wheel",
+      (event) => {
+        const { y } = placeIn(this.#plot, event);
+        if (event.defaultPrevented || y < 0) return;
+        if (this.#scroller.scrollPinned(y, wheelPixels(event).y)) event.preventDefault();
+      },
+      { passive: false },
+    );
+  }
+
+  #followChanges() {
+    const { view, outline, scroll, selection, draft, mark, lifetime } = this.#session;
+    for (const value of [view, outline, scroll, theme]) value.watch(this.#redraw, lifetime);
+    for (const value of [selection, draft, mark]) value.watch(this.#redrawOverlay);
+    for (const value of [view, outline, selection, theme])
+      value.watch(this.#overview.redraw, lifetime);
+    const redrawAll = () => {
+      this.#redraw();
+      this.#overview.redraw();
+    };
+    const sizes = new ResizeObserver(redrawAll);
+    sizes.observe(this.#plot);
+    lifetime.addEventListener("abort", () => sizes.disconnect());
+    // A window that is moved to a screen of another density keeps its size.
+    const followDensity = () => {
+      const density = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
+      density.addEventListener("change", followDensity, { once: true, signal: lifetime });
+      redrawAll();
+    };
+    followDensity();
+  }
+
+  /** @param {Point} point */
+  #hitAt(point) {
+    const view = this.#session.view.value;
+    const { fraction, y } = placeIn(this.#plot, point);
+    const pixel = lengthOf(view) / this.#lanes.width;
+    return hitTest(this.#scroller.screen, this.#loader, timeAt(view, fraction), y, pixel);
+  }
+
+  #paint() {
+    const session = this.#session;
+    const view = session.view.value;
+    const { clientWidth: width, clientHeight: height } = this.#plot;
+    if (width === 0) return;
+    if (this.#areLanesStale) {
+      const screen = this.#scroller.layOut(height);
+      this.#areLanesStale = false;
+      this.#loader.want(view, width, screen.rows);
+      paintLanes(this.#lanes, this.#scanlines, screen, session, this.#loader);
+      this.#labels.update(screen);
+      this.element.ariaBusy = String(this.#loader.isBusy);
+      this.#nothing.hidden = session.outline.value.lanes.length > 0;
+      this.#nothing.textContent = session.tracks.size
+        ? "No track matches the filter."
+        : "This run holds no events.";
+    }
+    const pointer = this.#pointer;
+    const hover = pointer && !pointer.buttons ? this.#hitAt(pointer) : null;
+    paintOverlay(this.#overlay, this.#scroller.screen, session, hover);
+    const measured = session.draft.value ?? session.selectedSpan;
+    const base = paintRuler(this.#ruler, view, measured, session.mark.value);
+    this.#base.textContent = base ? `${formatExact(base)} +` : "";
+    this.#tooltip.show(hover, pointer);
+    const isOnEdge = pointer && this.#gestures.oppositeEdge(pointer) !== undefined;
+    this.#plot.style.cursor = isOnEdge ? "ew-resize" : hover?.item ? "pointer" : "";
+  }
+}
