@@ -88,8 +88,8 @@ class JsonWorker : public ChunkWorker {
   }
 
   absl::Status Admit() override {
-    if (!wagered_ || tally_.place.kind != JsonPlace::kAfterEvent || !tally_.unread.empty() || !read_.ok() ||
-        *read_ >= budget_) {
+    if (!wagered_ || tally_.place.kind != JsonPlace::kAfterEvent || !tally_.unread.empty() ||
+        !read_.ok() || *read_ >= budget_) {
       return ParseAgain();
     }
     tally_.place = place_;
