@@ -11,6 +11,7 @@ BUILD_PACKAGES=(
 )
 PYTHON_PACKAGES=(python3 python3-venv ca-certificates)
 BROWSER_PACKAGES=(chromium fonts-dejavu-core curl)
+CLUSTER_PACKAGES=(slurmctld slurmd slurm-client munge iproute2)
 LINT_PACKAGES=(git clang-format-22 clang-tidy-22 shellcheck)
 NODE_PACKAGES=(nodejs npm ca-certificates)
 FUZZ_PACKAGES=(clang-22 libclang-rt-22-dev)
@@ -64,6 +65,22 @@ node_environment() {
     echo "Installing $* from npm" >&2
     mkdir -p "$folder" &&
       npm install --prefix "$folder" --silent --ignore-scripts --no-audit "$@" >&2 || return
+    echo "$*" >"$folder/packages"
+  fi
+  echo "$folder"
+}
+
+# The same for programs from conda-forge. Prints nothing if no tool is there to fetch them.
+conda_environment() {
+  local folder=$DEV_CACHE/$1 tool
+  shift
+  if [[ $(cat "$folder/packages" 2>/dev/null) != "$*" ]]; then
+    tool=$(type -P micromamba mamba conda | head -n 1) || true
+    [[ -n $tool ]] || return 0
+    echo "Installing $* from conda-forge" >&2
+    rm -rf "$folder"
+    "$tool" create --yes --quiet --prefix "$folder" --override-channels -c conda-forge "$@" >&2 ||
+      return
     echo "$*" >"$folder/packages"
   fi
   echo "$folder"

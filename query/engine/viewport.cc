@@ -6,6 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "query/engine/prefetch.h"
 #include "query/engine/row_items.h"
 
 namespace tracezoom {
@@ -65,9 +66,7 @@ class ViewportBuilder {
   absl::Status AddTrack(const Track& track) {
     const Window window = window_.ForHost(*track.host);
     if (track.kind == TrackKind::kCounter) return AddCounter(track, window);
-    const auto own_rows = request_.rows_by_track.find(track.id);
-    const RowChoice& rows =
-        own_rows == request_.rows_by_track.end() ? request_.rows : own_rows->second;
+    const RowChoice& rows = RowsOf(request_, track);
     if (rows.collapsed) {
       TZ_ASSIGN_OR_RETURN(const auto* items,
                           reader_.ReadOccupancy(track, window, level_, items_left_));
@@ -197,6 +196,7 @@ absl::StatusOr<RowChoice> RowChoice::Parse(absl::string_view text) {
 absl::StatusOr<api::Viewport> QueryViewport(const Run& run, const ViewportRequest& request) {
   TZ_ASSIGN_OR_RETURN(const Window window, ResolveWindow(run, request.scope));
   TZ_ASSIGN_OR_RETURN(const std::vector<const Track*> tracks, ResolveTracks(run, request.scope));
+  PrefetchViewport(tracks, request, window);
   api::Viewport viewport;
   ViewportBuilder builder(request, window, viewport);
   for (const Track* track : tracks) TZ_RETURN_IF_ERROR(builder.AddTrack(*track));

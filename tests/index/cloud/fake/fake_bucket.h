@@ -24,6 +24,7 @@ class FakeBucket {
   };
 
   std::string url() const { return server_.url(); }
+  void SetDelay(absl::Duration delay) { server_.SetDelay(delay); }
   void Store(const std::string& key, std::string bytes) {
     objects[key] = {std::move(bytes), ++serial_};
   }

@@ -2,6 +2,7 @@
 
 #include <httplib.h>
 
+#include <atomic>
 #include <mutex>
 #include <thread>
 
@@ -30,6 +31,7 @@ void Send(FakeServer::Reply reply, httplib::Response& out) {
 
 struct FakeServer::State {
   httplib::Server server;
+  std::atomic<int64_t> delay_us = 0;
   std::mutex mutex;
   std::thread thread;
 };
@@ -41,6 +43,7 @@ FakeServer::FakeServer(Handler handler) : state_(std::make_unique<State>()) {
                     {},        in.body, in.remote_port};
     for (const auto& [name, value] : in.headers)
       request.headers[absl::AsciiStrToLower(name)] = value;
+    std::this_thread::sleep_for(std::chrono::microseconds(state_->delay_us));
     const std::lock_guard lock(state_->mutex);
     Reply reply = handler(request);
     // Ranges are the handler's business.
@@ -58,6 +61,10 @@ FakeServer::FakeServer(Handler handler) : state_(std::make_unique<State>()) {
   listen(socket, SOMAXCONN);
   state_->thread = std::thread([&server] { server.listen_after_bind(); });
   while (!server.is_running()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
+void FakeServer::SetDelay(absl::Duration delay) {
+  state_->delay_us = absl::ToInt64Microseconds(delay);
 }
 
 FakeServer::~FakeServer() {

@@ -34,6 +34,8 @@ class FakeServer {
   // Without a scheme.
   const std::string& address() const { return address_; }
   std::string url() const { return "http://" + address_; }
+  // Each request waits this long first, side by side with the others.
+  void SetDelay(absl::Duration delay);
 
  private:
   struct State;

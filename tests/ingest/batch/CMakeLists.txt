@@ -1,0 +1,1 @@
+tracezoom_test(batch FOLDERS . USES tracezoom::catalog tracezoom::fake_cloud)
