@@ -53,19 +53,23 @@ class Thinner {
   absl::StatusOr<bool> AddTrack(const Track& track) {
     has_left_out_ = false;
     for (uint32_t row = 0; row < track.rows; ++row) {
-      TZ_ASSIGN_OR_RETURN(const auto* items, reader_.ReadRow(track, row, window_, level_, limit_));
+      const int level = row < kFinestRows ? level_ : std::min(level_ + 1, kMaxLevel);
+      TZ_ASSIGN_OR_RETURN(const auto* items, reader_.ReadRow(track, row, window_, level, limit_));
       if (items->size() > limit_ - chosen_.size()) return false;
-      AddRow(track, row, *items);
+      AddRow(track, row, level, *items);
     }
     return true;
   }
 
  private:
+  // The rows below these have buckets twice as wide. With the same buckets in all rows, answers on
+  // a JAX profile were up to 2.3 times the size of XProf's.
+  static constexpr uint32_t kFinestRows = 2;
   // A parent lies in the row above, unless slices overlap without nesting. It is looked for only so
   // far up, to keep the work linear.
   static constexpr uint32_t kRowsRemembered = 32;
 
-  void AddRow(const Track& track, uint32_t row, const std::vector<PieceItem>& items) {
+  void AddRow(const Track& track, uint32_t row, int level, const std::vector<PieceItem>& items) {
     RowRecord& record = rows_[row % rows_.size()];
     record.Clear();
     bool leaves_out = false;
@@ -74,7 +78,7 @@ class Thinner {
                            WrappingSum(item.longest_start, item.longest_duration)};
       // Whatever contains a slice that fills a bucket does so too, and is sent.
       const bool is_sent = window_.Shows(longest.start, longest.end) &&
-                           (item.short_from_level() > level_ || IsPlaceable(longest, row));
+                           (item.short_from_level() > level || IsPlaceable(longest, row));
       record.Add({item.start, item.end()}, longest, is_sent);
       leaves_out |= !is_sent || item.count > 1;
       if (!is_sent) continue;
