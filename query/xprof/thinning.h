@@ -20,7 +20,8 @@ struct ChosenSlice {
 
 // Chooses the slices of a host that show in `window`, which is in the host's time: the longest of
 // each bucket in each row, unless its parent was left out. They come by track, then row, then time.
-// Buckets are those of `level`, or wider: in deep rows, and where there would be more than `limit` slices.
+// Buckets are those of `level`, or wider: in deep rows, and where there would be more than `limit`
+// slices.
 absl::StatusOr<std::vector<ChosenSlice>> ThinSlices(const Host& host, const Window& window,
                                                     int level, size_t limit);
 

@@ -1,0 +1,1 @@
+tracezoom_test(xprof FOLDERS . USES tracezoom::http)
