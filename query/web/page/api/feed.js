@@ -1,12 +1,17 @@
 // Keeps the list of runs current, by long polling.
 
-/** @import {Runs} from "./answers.js" */
+/** @import {RunEntry, Runs} from "./answers.js" */
 import { Observable } from "../base/observable.js";
 import { Latest, sleep } from "../base/tasks.js";
 import { call } from "./client.js";
 
 const MIN_PERIOD_MS = 250;
 const RETRY_MS = 2000;
+
+/** @param {RunEntry} run */
+function isOnItsWay({ state }) {
+  return state === "waiting" || state === "indexing";
+}
 
 export class Feed {
   /** Replaced whenever anything on the server has changed, a capture's state included. */
@@ -35,7 +40,7 @@ export class Feed {
         this.trouble.value = null;
         after = changes?.revision;
         // Progress is no change to the server, and one with too many waiting refuses to wait.
-        if (this.runs.value?.runs.some((run) => run.state === "indexing")) after = undefined;
+        if (this.runs.value?.runs.some(isOnItsWay)) after = undefined;
         await sleep(changes ? MIN_PERIOD_MS : RETRY_MS, signal);
       } catch (error) {
         signal.throwIfAborted();

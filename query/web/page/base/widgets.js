@@ -79,9 +79,10 @@ export function openDialog(title, ...children) {
   const close = iconButton("close", "Close", () => dialog.close());
   const head = el("header", {}, el("h2", {}, title), close);
   /** @type {HTMLDialogElement} */
-  const dialog = el("dialog", { ariaLabel: title }, head, ...children);
+  const dialog = el("dialog", { ariaLabel: title, tabIndex: -1 }, head, ...children);
   dialog.addEventListener("close", () => dialog.remove());
   document.body.appendChild(dialog).showModal();
+  if (document.activeElement === close) dialog.focus();
   return dialog;
 }
 

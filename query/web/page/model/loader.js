@@ -67,6 +67,8 @@ export class Loader {
   #session;
   #onChange;
   #task;
+  /** @type {unknown} */
+  #failure = null;
   /** @type {Request | null} */
   #pending = null;
   /** @type {Request} */
@@ -139,11 +141,12 @@ export class Loader {
       async (signal) => {
         const viewport = await this.#session.api.viewport(span, resolution, tracks, signal);
         this.#keep(request, version, viewport);
-        this.#session.trouble.value = null;
+        if (this.#session.trouble.value === this.#failure) this.#session.report(null);
         finish();
       },
       (error) => {
-        this.#session.trouble.value = error;
+        this.#failure = error;
+        this.#session.report(error);
         setTimeout(finish, RETRY_MS);
       },
     );

@@ -123,7 +123,7 @@ export class Session {
   /** @param {Span} span */
   moveTo(span) {
     const view = confined({ start: span.start, end: span.end }, this.bounds);
-    if (view.end < timeAt(this.bounds, 1) - lengthOf(view) / 1000) this.following.value = false;
+    if (view.end < this.bounds.end - lengthOf(view) / 1000) this.following.value = false;
     const { start, end } = this.view.value;
     if (view.start !== start || view.end !== end) this.view.value = view;
   }
@@ -193,11 +193,17 @@ export class Session {
    */
   selectSlice(id, seeksRow = true) {
     this.selectedId = id;
-    this.#selecting.run(async (signal) => {
-      const slice = await this.api.slice(id, signal);
-      this.selection.value = { kind: "slice", slice };
-      if (seeksRow) this.sought.value = { track: slice.track, row: slice.row };
-    }, this.report);
+    this.#selecting.run(
+      async (signal) => {
+        const slice = await this.api.slice(id, signal);
+        this.selection.value = { kind: "slice", slice };
+        if (seeksRow) this.sought.value = { track: slice.track, row: slice.row };
+      },
+      (error) => {
+        this.select(null);
+        this.report(error);
+      },
+    );
   }
 
   /**

@@ -14,8 +14,11 @@ import { topBar } from "./top_bar.js";
 // More would make the page slow to renew, and nobody reads so many.
 const MAX_SHOWN = 300;
 
-/** @param {RunEntry} run */
-function runCard(run) {
+/**
+ * @param {HTMLElement} card
+ * @param {RunEntry} run
+ */
+function fillCard(card, run) {
   const sizes = [
     formatDate(run.time_unix_ms),
     counted(run.host_count, "host"),
@@ -23,9 +26,9 @@ function runCard(run) {
     run.slices !== undefined && counted(run.slices, "slice"),
     run.duration_ns && formatDuration(run.duration_ns),
   ];
-  return el(
-    "a",
-    { className: "run", href: linkToRun(run.name), title: run.path },
+  card.title = run.path;
+  fill(
+    card,
     el(
       "div",
       "run-head",
@@ -82,12 +85,13 @@ export function runListPage(feed, lifetime) {
     const runs = found.runs.filter(({ name }) =>
       name.toLowerCase().includes(filter.value.toLowerCase()),
     );
-    // A card that has not changed stays in the page, so that a click on it is not lost.
+    // A run keeps its card, which stays in the page, so that a click on it is not lost.
     const before = cards;
     cards = new Map();
     for (const run of runs.slice(0, MAX_SHOWN)) {
-      const key = JSON.stringify(run);
-      cards.set(key, before.get(key) ?? runCard(run));
+      const card = before.get(run.name) ?? el("a", { className: "run", href: linkToRun(run.name) });
+      cards.set(run.name, card);
+      fillCard(card, run);
     }
     const left = runs.length - cards.size;
     const note =

@@ -83,14 +83,14 @@ function timelinePage(session, feed) {
 export function openRunPage(name, feed, lifetime, show) {
   const status = el("div", { role: "status" });
   show([topBar(feed), el("main", "page", el("div", "empty late", el("h1", {}, name), status))]);
-  const entry = () => feed.runs.value?.runs.find((run) => run.name === name);
   let isLoading = false;
   let isOpen = false;
   // A run that failed or is missing is tried again when the list changes: it may be on its way.
   const tryToOpen = async () => {
     if (isOpen) return;
-    const run = entry();
-    if (run?.state === "indexing") fill(status, indexingProgress(run));
+    const run = feed.runs.value?.runs.find((run) => run.name === name);
+    const progress = run && indexingProgress(run);
+    if (progress) fill(status, progress);
     if (isLoading) return;
     isLoading = true;
     try {

@@ -6,7 +6,7 @@ import { el } from "../base/dom.js";
  * @param {RunEntry} run
  */
 export function indexingProgress({ state, progress }) {
-  if (state === "waiting") return el("span", "aside", "Not indexed yet");
+  if (state === "waiting") return el("span", "aside", "Waiting to be indexed");
   if (state !== "indexing") return null;
   const bar = el("progress", { value: progress, ariaLabel: "Indexing" });
   return el("span", "indexing", bar, `Indexing, ${Math.floor(100 * progress)}%`);

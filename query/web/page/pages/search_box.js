@@ -36,8 +36,10 @@ export function searchBox(search, showMatches) {
   });
   field.oninput = update;
   field.onkeydown = (event) => {
-    if (event.key === "Escape") field.blur();
-    if (event.key === "Enter" && !event.isComposing) search.step(event.shiftKey ? -1 : 1);
+    if (event.isComposing || (event.key !== "Enter" && event.key !== "Escape")) return;
+    // The keys are then the timeline's again, where Enter goes on stepping.
+    field.blur();
+    if (event.key === "Enter") search.step(event.shiftKey ? -1 : 1);
   };
 
   const tally = button("tally", showMatches);

@@ -6,6 +6,7 @@
 /** @import {Drawer} from "../panels/drawer.js" */
 import { el, isSpokenFor } from "../base/dom.js";
 import { lengthOf } from "../base/span.js";
+import { Latest } from "../base/tasks.js";
 import { facts, openDialog, section } from "../base/widgets.js";
 
 /** @type {Record<string, [string[], string][]>} */
@@ -28,6 +29,7 @@ const HELP = {
     [["R"], "Select the slice's time as an area"],
     [["M"], "Mark the selection, or unmark"],
     [["[", "]"], "Follow a flow back, forward"],
+    [[",", "."], "Previous, next slice on the track"],
     [["Esc"], "Select nothing"],
     [["/"], "Search"],
     [["Enter", "Shift + Enter"], "Next, previous match"],
@@ -88,6 +90,14 @@ function focusField(id) {
 export function runActions(session, search, drawer) {
   /** @param {Slice | undefined} slice */
   const follow = (slice) => slice && session.goTo(slice);
+  const stepping = new Latest(session.lifetime);
+  /** @param {string} order */
+  const stepAlongTrack = (order) =>
+    stepping.run(async (signal) => {
+      if (!session.selectedSlice) return;
+      const { track, id: after } = session.selectedSlice;
+      follow((await session.api.search({ track, after, order, limit: 1 }, signal)).matches[0]);
+    }, session.report);
   return {
     f: () => {
       const { selectedSlice: slice, selectedSpan: span } = session;
@@ -108,6 +118,8 @@ export function runActions(session, search, drawer) {
     },
     "[": () => follow(session.selectedSlice?.flows_in[0]),
     "]": () => follow(session.selectedSlice?.flows_out[0]),
+    ",": () => stepAlongTrack("reverse"),
+    ".": () => stepAlongTrack("time"),
     escape: () => {
       session.select(null);
       drawer.tab.value = null;

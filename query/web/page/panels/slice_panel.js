@@ -64,7 +64,7 @@ export function slicePanel(session, slice) {
       "columns",
       el("div", "narrow", section("Details", details(slice))),
       el("div", {}, section("Arguments", argumentList(slice))),
-      relations.length > 0 && el("div", {}, ...relations),
+      relations.length > 0 && el("div", "wide", ...relations),
     ),
   );
 }

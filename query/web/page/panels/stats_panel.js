@@ -18,6 +18,7 @@ const GROUPINGS = {
   track: "By track",
   host: "By host",
   launcher: "By launching op",
+  arg: "By argument",
 };
 /** @type {Record<string, string>} */
 const KINDS = {
@@ -52,7 +53,6 @@ export class StatsPanel {
     this.#scope = { ...windowOf(area), track: idRanges(area?.tracks ?? []) };
     const tracks = area?.tracks ? counted(area.tracks.size, "track") : "all tracks";
     const title = area ? `${formatExact(lengthOf(area))} on ${tracks}` : "The whole run";
-    const grouping = menu("Group by", GROUPINGS, "name", (group_by) => this.#load({ group_by }));
     const exported = {
       className: "button",
       href: session.api.address("export", this.#scope),
@@ -62,7 +62,7 @@ export class StatsPanel {
       "div",
       "panel-bar",
       el("h2", {}, title),
-      grouping,
+      ...this.#groupingControls(),
       this.#download,
       area &&
         el(
@@ -74,6 +74,18 @@ export class StatsPanel {
     );
     this.element = el("div", {}, bar, this.#results.element);
     this.#load({});
+  }
+
+  #groupingControls() {
+    const key = el("input", { placeholder: "Key", ariaLabel: "Argument", hidden: true });
+    key.onchange = () => key.value && this.#load({ group_by: `arg:${key.value}` });
+    const grouping = menu("Group by", GROUPINGS, "name", (choice) => {
+      key.hidden = choice !== "arg";
+      key.value = "";
+      if (key.hidden) this.#load({ group_by: choice });
+      else key.focus();
+    });
+    return [grouping, key];
   }
 
   /** @param {{group_by?: string, sort?: string, limit?: number}} change */

@@ -86,9 +86,15 @@ export class Gestures {
     return Math.abs(time - area.start) <= reach ? area.end : undefined;
   }
 
-  /** @param {Point} point */
+  /**
+   * With no more digits than a pixel can tell.
+   * @param {Point} point
+   */
   #timeAt(point) {
-    return timeAt(this.#session.view.value, placeIn(this.#stage.plot, point).fraction);
+    const view = this.#session.view.value;
+    const { plot } = this.#stage;
+    const grain = 10 ** Math.floor(Math.log10(Math.max(0.001, lengthOf(view) / plot.clientWidth)));
+    return Math.round(timeAt(view, placeIn(plot, point).fraction) / grain) * grain;
   }
 
   /**

@@ -4,7 +4,7 @@
 /** @import {Session} from "../model/session.js" */
 /** @import {Screen} from "./screen.js" */
 import { el, setChildren } from "../base/dom.js";
-import { counted, formatCount } from "../base/format.js";
+import { counted } from "../base/format.js";
 import { button, icon, iconButton } from "../base/widgets.js";
 
 /**
@@ -36,7 +36,7 @@ function aside({ kind, tracks, parent, isOpen, isPinned }, hasManyHosts) {
   const [track] = tracks;
   if (isPinned) return hasManyHosts ? `${track.host} ${track.process}` : track.process;
   if (kind === "track") return isOpen ? "" : counted(track.rows, "row");
-  return isOpen ? (parent?.name ?? "") : formatCount(tracks.length);
+  return isOpen ? (parent?.name ?? "") : counted(tracks.length, "track");
 }
 
 /**

@@ -8,7 +8,7 @@ import { Latest, coalesce } from "../base/tasks.js";
 import { busiest } from "../model/outline.js";
 import { placeIn, wheelZoom } from "./gestures.js";
 import { palette } from "./palette.js";
-import { ticksFor } from "./ruler.js";
+import { paintTick, ticksFor } from "./ruler.js";
 import { Surface } from "./surface.js";
 
 // Together these bound the answer, whatever the size of the run.
@@ -145,11 +145,7 @@ export class Overview {
     const { bounds, view, selectedSpan } = this.#session;
     const context = surface.begin(bounds);
     const { width, height } = surface;
-    for (const { time, label } of ticksFor(bounds, width).ticks) {
-      if (time < bounds.start) continue;
-      surface.box(palette.line, surface.x(time), 0, 1, LABEL_HEIGHT);
-      surface.text(palette.faint, label, surface.x(time) + 5, LABEL_HEIGHT / 2 + 1);
-    }
+    for (const tick of ticksFor(bounds, width).ticks) paintTick(surface, tick, LABEL_HEIGHT);
     context.globalAlpha = 0.55;
     for (const bar of this.#bars) {
       const left = surface.x(bar.start);

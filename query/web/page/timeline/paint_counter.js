@@ -7,7 +7,14 @@ import { palette, shadeOf } from "./palette.js";
 
 /**
  * A bucket's samples, and the time for which the last of them holds.
- * @typedef {{start: number, end: number, min: number, max: number, last: number, count: number}} Level
+ * @typedef {object} Level
+ * @property {number} start
+ * @property {number} end
+ * @property {number} settled When the last sample was taken, as far as can be told.
+ * @property {number} min
+ * @property {number} max
+ * @property {number} last
+ * @property {number} count
  */
 
 /**
@@ -28,7 +35,8 @@ export function levelsOf({ start: from, end: to, strip: { counter, bucket } }) {
       start + bucket <= from
         ? { min: last, max: last, count: 0 }
         : { min: Number(counter.min[i]), max: Number(counter.max[i]), count: counter.count[i] };
-    levels.push({ start: Math.max(from, start), end, last, ...samples });
+    const settled = Math.min(end, samples.count > 1 ? start + bucket : Math.max(from, start));
+    levels.push({ start: Math.max(from, start), end, settled, last, ...samples });
   }
   return levels;
 }
@@ -65,12 +73,13 @@ export function paintCounter(surface, track, { y, height }, patches) {
     surface.box(color, left, Math.min(zero, yOf(last)), width, Math.abs(zero - yOf(last)));
   }
   context.globalAlpha = 1;
-  levels.forEach(({ start, end, min, max, last }, i) => {
+  levels.forEach(({ start, end, settled, min, max, last }, i) => {
     if (Number.isNaN(last)) return;
     const left = surface.x(start);
     const before = levels[i - 1]?.end === start ? levels[i - 1].last : last;
     const reach = [min, max, before, last].filter((value) => !Number.isNaN(value)).map(yOf);
-    surface.box(color, left, Math.min(...reach), 1, Math.max(...reach) - Math.min(...reach) + 1);
+    const [top, bottom] = [Math.min(...reach), Math.max(...reach) + 1];
+    surface.box(color, left, top, Math.max(1, surface.x(settled) - left), bottom - top);
     surface.box(color, left, yOf(last), surface.x(end) - left, 1);
   });
 

@@ -71,6 +71,7 @@ export function paintSlices(surface, scanlines, { y, height }, patch) {
   const places = shadePlaces(names);
   const pixel = lengthOf(surface.span) / surface.width;
   const isStripe = height < ROW_HEIGHT;
+  const instants = [];
   for (let i = 0; i < start.length && start[i] <= patch.end; i++) {
     const end = start[i] + dur[i];
     if (end < patch.start) continue;
@@ -79,9 +80,7 @@ export function paintSlices(surface, scanlines, { y, height }, patch) {
     const width = right - left;
     const shade = palette.shades[places[name[i]]];
     if (count[i] === 1 && dur[i] === 0 && !isStripe) {
-      context.fillStyle = shade.css;
-      traceInstant(context, left, y, height - 1);
-      context.fill();
+      instants.push({ left, shade });
     } else if (count[i] > 1 || width < MIN_BOX_WIDTH || isStripe) {
       scanlines.mark(left, right, shade, Math.min(1, busy[i] / Math.max(dur[i], pixel)));
     } else {
@@ -93,5 +92,12 @@ export function paintSlices(surface, scanlines, { y, height }, patch) {
       const text = shortened(context, names[name[i]], width - 2 * NAME_PADDING);
       surface.text(palette.sliceText, text, left + width / 2, y + height / 2, "center");
     }
+  }
+  // Last, since they are wider than the time that they take.
+  for (const { left, shade } of instants) {
+    traceInstant(context, left, y, height - 1);
+    Object.assign(context, { fillStyle: shade.css, strokeStyle: palette.seam, lineWidth: 1.5 });
+    context.stroke();
+    context.fill();
   }
 }

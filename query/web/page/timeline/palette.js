@@ -41,14 +41,13 @@ export let palette = readPalette();
 theme.watch(() => (palette = readPalette()));
 
 /**
- * Digits are passed over, so that "fusion.12" looks like "fusion.13".
+ * Digits and dots are passed over, so that "fusion.12" looks like "fusion".
  * @param {string} name
  */
 function placeOf(name) {
   let hash = 0x811c9dc5;
-  for (let i = 0; i < name.length; i++) {
-    const code = name.charCodeAt(i);
-    if (code < 48 || code > 57) hash = Math.imul(hash ^ code, 0x01000193);
+  for (const character of name.replace(/[\d.]+/g, "")) {
+    hash = Math.imul(hash ^ character.charCodeAt(0), 0x01000193);
   }
   return (hash >>> 0) % NAME_COLORS.length;
 }

@@ -7,6 +7,7 @@ import { clamp, lengthOf } from "../base/span.js";
 import { palette } from "./palette.js";
 
 const MIN_TICK_SPACING = 96;
+const LABEL_INSET = 5;
 const MINOR_TICKS = 5;
 // Views further than this many of their own lengths from the origin are labelled from a base.
 const MAX_PLAIN_DISTANCE = 100;
@@ -31,6 +32,20 @@ export function ticksFor(view, width) {
     ticks.push({ time: base + i * step, label: isFar ? `+${label}` : label });
   }
   return { base, step, ticks };
+}
+
+/**
+ * Draws a tick from the top, and its label unless that would be cut off.
+ * @param {Surface} surface
+ * @param {{time: number, label: string}} tick
+ * @param {number} height
+ */
+export function paintTick(surface, { time, label }, height) {
+  const x = surface.x(time);
+  if (x < 0) return;
+  surface.box(palette.line, x, 0, 1, height);
+  const fits = x + LABEL_INSET + surface.context.measureText(label).width <= surface.width;
+  if (fits) surface.text(palette.faint, label, x + LABEL_INSET, 9);
 }
 
 /**
@@ -64,18 +79,11 @@ function paintMeasure(surface, span, color) {
 export function paintRuler(surface, view, selected, marked) {
   surface.begin(view);
   const { base, step, ticks } = ticksFor(view, surface.width);
-  for (const { time, label } of ticks) {
-    const x = surface.x(time, surface.width);
-    surface.box(palette.line, x, 0, 1, surface.height);
-    if (x >= 0) surface.text(palette.faint, label, x + 5, 10);
+  for (const tick of ticks) {
+    paintTick(surface, tick, surface.height);
     for (let i = 1; i < MINOR_TICKS; i++) {
-      surface.box(
-        palette.line,
-        surface.x(time + (i * step) / MINOR_TICKS),
-        surface.height - 4,
-        1,
-        4,
-      );
+      const x = surface.x(tick.time + (i * step) / MINOR_TICKS);
+      surface.box(palette.line, x, surface.height - 4, 1, 4);
     }
   }
   if (marked) paintMeasure(surface, marked, palette.flow);

@@ -153,7 +153,7 @@ export class Timeline {
     paintOverlay(this.#overlay, this.#scroller.screen, session, hover);
     const measured = session.draft.value ?? session.selectedSpan;
     const base = paintRuler(this.#ruler, view, measured, session.mark.value);
-    this.#base.textContent = base ? `${formatExact(base)} +` : "";
+    this.#base.textContent = base ? formatExact(base) : "";
     this.#tooltip.show(hover, pointer);
     const isOnEdge = pointer && this.#gestures.oppositeEdge(pointer) !== undefined;
     this.#plot.style.cursor = isOnEdge ? "ew-resize" : hover?.item ? "pointer" : "";
