@@ -1,6 +1,7 @@
+#include <algorithm>
+
 #include "cli/query_flags.h"
 #include "cli/run_command.h"
-#include "index/base/text.h"
 #include "query/analysis/gaps.h"
 
 namespace tracezoom {
@@ -9,9 +10,11 @@ namespace {
 // Kernels' names run to thousands of characters. The ids lead to the whole.
 std::string Brief(const api::Slice& slice) {
   constexpr size_t kMaxBytes = 80;
-  std::string name = slice.name();
-  if (name.size() > kMaxBytes) name = ToValidUtf8(name.substr(0, kMaxBytes)) + "...";
-  return absl::StrCat(name, " (id ", slice.id(), ")");
+  const std::string& name = slice.name();
+  size_t size = std::min(name.size(), kMaxBytes);
+  while (size < name.size() && (name[size] & 0xc0) == 0x80) ++size;  // To a character's end.
+  return absl::StrCat(name.substr(0, size), size < name.size() ? "..." : "", " (id ", slice.id(),
+                      ")");
 }
 
 void PrintDevice(const api::Device& device) {

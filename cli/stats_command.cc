@@ -47,10 +47,12 @@ class StatsCommand : public RunCommand {
     if (csv_ && wants_json()) return absl::InvalidArgumentError("give --csv or --json, not both");
     TZ_ASSIGN_OR_RETURN(request_.filter, filter_.Get(scope()));
     request_.page = page_.Get(csv_ || wants_json() ? Page::kMaxLimit : kGroupsInTable);
-    return Show(QueryStats(run, request_), [&](const api::Stats& stats) {
+    const absl::StatusOr<api::Stats> answer = QueryStats(run, request_);
+    TZ_RETURN_IF_ERROR(Show(answer, [&](const api::Stats& stats) {
       csv_ ? Print(StatsCsv(stats)) : PrintStats(stats);
-      if (stats.has_next_offset()) PrintNextPage("--offset", stats.next_offset());
-    });
+    }));
+    if (answer->has_next_offset()) PrintNextPage("--offset", answer->next_offset());
+    return absl::OkStatus();
   }
 
   FilterFlags filter_;

@@ -1,3 +1,4 @@
 add_executable(tracezoom_bench)
 tracezoom_fill_target(tracezoom_bench FOLDERS .
-  USES tracezoom::catalog tracezoom::generator tracezoom::replay benchmark::benchmark_main)
+  USES tracezoom::analysis tracezoom::catalog tracezoom::generator tracezoom::replay
+       benchmark::benchmark_main)

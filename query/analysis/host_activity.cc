@@ -11,6 +11,8 @@ namespace tracezoom {
 namespace {
 
 constexpr size_t kThreads = 3;
+// Threads that sleep all through a run would otherwise be listed with every gap.
+constexpr double kLeastFitOfOthers = 0.1;
 
 // The better is the less.
 struct Candidate {
@@ -66,7 +68,9 @@ absl::StatusOr<std::vector<RunSlice>> FindHostActivity(const Host& host, const W
     if (candidate) best.Offer(*candidate);
   }
   std::vector<RunSlice> slices;
-  for (const Candidate& candidate : std::move(best).Take()) slices.push_back(candidate.slice);
+  for (const Candidate& candidate : std::move(best).Take()) {
+    if (slices.empty() || candidate.fit >= kLeastFitOfOthers) slices.push_back(candidate.slice);
+  }
   return slices;
 }
 

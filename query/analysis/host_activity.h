@@ -9,7 +9,8 @@ namespace tracezoom {
 
 // What a host's threads were doing during `interval`, which is in its time. Each thread offers, of
 // its slices at the interval's middle, the one that fits best: whose overlap with the interval is
-// the greatest part of their union. Gives the best three, but that of `foremost` first.
+// the greatest part of their union. Gives that of `foremost`, or else the best, and then up to two
+// more that fit well.
 absl::StatusOr<std::vector<RunSlice>> FindHostActivity(const Host& host, const Window& interval,
                                                        const Track* foremost);
 

@@ -31,6 +31,7 @@ class PieceSummer {
       return AddStretch(scan, scan.stretches()[place]);
     }));
     std::vector<std::vector<RunSlice>> tracks;
+    tracks.reserve(cut_.size());
     for (auto& [number, cut] : cut_) tracks.push_back(std::move(cut));
     return ParallelFor(tracks.size(), context_.threads,
                        [&](size_t place) { return AddCut(tracks[place]); });

@@ -1,0 +1,1 @@
+tracezoom_test(analysis FOLDERS . USES tracezoom::http)
