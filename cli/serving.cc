@@ -9,6 +9,7 @@
 #include "cli/terminal.h"
 #include "query/http/api_routes.h"
 #include "query/http/http_server.h"
+#include "query/http/metrics.h"
 #include "query/http/xprof_routes.h"
 #include "query/web/viewer_routes.h"
 
@@ -87,13 +88,16 @@ absl::Status Serving::Serve(const std::vector<std::string>& paths) const {
   AddApiRoutes(catalog, router);
   AddViewerRoutes(router);
   AddXProfRoutes(catalog, router);
+  RequestMetrics metrics;
+  AddMetricsRoute(metrics, catalog, router);
   if (!xprof_static_.empty()) {
     TZ_RETURN_IF_ERROR(InContext("--xprof_static", AddXProfPage(xprof_static_, router)));
   }
-  TZ_ASSIGN_OR_RETURN(const auto server,
-                      Listen(host_, static_cast<int>(port_), [&](HttpRequest request) {
-                        return PassThroughGateway(std::move(request), gateway, router);
-                      }));
+  TZ_ASSIGN_OR_RETURN(
+      const auto server, Listen(host_, static_cast<int>(port_), [&](HttpRequest request) {
+        return metrics.Measure(
+            [&] { return PassThroughGateway(std::move(request), gateway, router); });
+      }));
 
   const api::Runs runs = catalog.List();
   if (runs.has_message()) PrintWarning(runs.message());

@@ -16,6 +16,8 @@ LINT_PACKAGES=(git clang-format-22 clang-tidy-22 shellcheck)
 NODE_PACKAGES=(nodejs npm ca-certificates)
 FUZZ_PACKAGES=(clang-22 libclang-rt-22-dev)
 PACKAGING_PACKAGES=(dpkg-dev file)
+# From PyPI.
+PEER_PACKAGES=(xprof jax pytest playwright jsonschema pyyaml botocore prometheus-client)
 
 # Environments lie in the user's cache, so that checkouts share them.
 DEV_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/tracezoom-dev

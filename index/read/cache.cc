@@ -16,7 +16,8 @@ leveldb::Slice AsSlice(const Cache::Key& key) {
 
 }  // namespace
 
-Cache::Cache(size_t capacity_bytes) : cache_(leveldb::NewLRUCache(capacity_bytes)) {}
+Cache::Cache(size_t capacity_bytes)
+    : capacity_bytes_(capacity_bytes), cache_(leveldb::NewLRUCache(capacity_bytes)) {}
 
 Cache::~Cache() = default;
 
@@ -26,6 +27,7 @@ size_t Cache::used_bytes() const { return cache_->TotalCharge(); }
 
 Held Cache::Find(const Key& key) {
   leveldb::Cache::Handle* handle = cache_->Lookup(AsSlice(key));
+  (handle == nullptr ? misses_ : hits_).fetch_add(1, std::memory_order_relaxed);
   if (handle == nullptr) return nullptr;
   Held object = *static_cast<const Held*>(cache_->Value(handle));
   cache_->Release(handle);

@@ -2,6 +2,7 @@
 #define TRACEZOOM_INDEX_READ_CACHE_H_
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <utility>
@@ -35,12 +36,18 @@ class Cache {
 
   void Erase(const Key& key);
   size_t used_bytes() const;
+  size_t capacity_bytes() const { return capacity_bytes_; }
+  uint64_t hits() const { return hits_; }
+  uint64_t misses() const { return misses_; }
 
  private:
   std::shared_ptr<const void> Find(const Key& key);
   void Insert(const Key& key, std::shared_ptr<const void> object, size_t bytes);
 
+  const size_t capacity_bytes_;
   std::unique_ptr<leveldb::Cache> cache_;
+  std::atomic<uint64_t> hits_ = 0;
+  std::atomic<uint64_t> misses_ = 0;
 };
 
 // What any number of open indexes share.

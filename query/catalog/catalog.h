@@ -61,6 +61,8 @@ class Catalog {
   // Ends all waiting and indexing.
   void Stop();
 
+  const ReadCaches& caches() const { return *options_.opening.caches; }
+
  private:
   struct Entry;
   struct Shifted {

@@ -1,5 +1,7 @@
 #include "query/http/router.h"
 
+#include <chrono>
+
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -83,8 +85,13 @@ HttpResponse Router::Handle(const HttpRequest& request) const {
         route->second, ", ", [](std::string* out, const auto& entry) { *out += entry.first; });
     return refusal;
   }
-  absl::StatusOr<HttpResponse> response = handler->second(request);
-  return response.ok() ? *std::move(response) : ErrorResponse(response.status());
+  const auto start = std::chrono::steady_clock::now();
+  absl::StatusOr<HttpResponse> handled = handler->second(request);
+  HttpResponse response = handled.ok() ? *std::move(handled) : ErrorResponse(handled.status());
+  response.route = route->first;
+  response.handler_seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return response;
 }
 
 }  // namespace tracezoom

@@ -40,6 +40,11 @@ struct HttpResponse {
   // In place of `body`, for an answer of any length. It is called after the handler has returned,
   // so it must own what it uses. If it fails the connection is cut, which the client can tell.
   std::function<absl::Status(const Output&)> stream;
+
+  // The router fills these in if a handler was called: the path that it was added under, and its
+  // time.
+  std::string route;
+  double handler_seconds = 0;
 };
 
 // `message` as JSON, or as protobuf if the request accepts that.

@@ -37,9 +37,8 @@ absl::StatusOr<HttpResponse> Data(const HttpRequest& request, const RunPointer& 
   if (parameters["tag"].empty()) return absl::InvalidArgumentError("the parameter tag is missing");
   TZ_ASSIGN_OR_RETURN(XProfAnswer answer, XProfAnswer::Plan(*run, parameters["tag"], parameters));
   if (answer.is_unbounded()) {
-    return HttpResponse{.stream = [run, answer = std::move(answer)](const Output& output) {
-      return answer.Write(output);
-    }};
+    const auto kept = std::make_shared<const XProfAnswer>(std::move(answer));
+    return HttpResponse{.stream = [run, kept](const Output& out) { return kept->Write(out); }};
   }
   HttpResponse response;
   TZ_RETURN_IF_ERROR(answer.Write([&](absl::string_view bytes) {
