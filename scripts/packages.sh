@@ -15,6 +15,7 @@ CLUSTER_PACKAGES=(slurmctld slurmd slurm-client munge iproute2)
 LINT_PACKAGES=(git clang-format-22 clang-tidy-22 shellcheck)
 NODE_PACKAGES=(nodejs npm ca-certificates)
 FUZZ_PACKAGES=(clang-22 libclang-rt-22-dev)
+COMPARE_PACKAGES=(time gzip)
 PACKAGING_PACKAGES=(dpkg-dev file)
 # From PyPI.
 PEER_PACKAGES=(xprof jax pytest playwright jsonschema pyyaml botocore prometheus-client)

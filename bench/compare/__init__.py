@@ -1,0 +1,1 @@
+"""Measures tracezoom beside XProf and against its floors. `./run compare` runs it."""

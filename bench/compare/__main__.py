@@ -1,0 +1,132 @@
+"""Measures tracezoom against its targets, beside XProf, and prints the result as Markdown."""
+
+import argparse
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from . import indexing, machine, peer, scale, viewports
+from .lab import Lab
+from .markdown import Outcome, Table
+from .processes import NotMeasured
+
+
+@dataclass(frozen=True)
+class Row:
+    measure: str
+    target: str
+    take: Callable[[Lab], Outcome]
+
+
+ROWS = {
+    "open": Row(
+        "First open, until a viewport is answered", "10 times faster than XProf", peer.open_time
+    ),
+    "memory": Row("Peak memory of that open", "a tenth of XProf's", peer.open_memory),
+    "size": Row("Index size, arguments included", "no larger than XProf's", peer.index_size),
+    "data": Row(
+        "The same `/data` requests, zoom 1 to 100,000, with no cache of answers",
+        "median 20 times faster than XProf; no zoom under 5 times",
+        peer.data_latency,
+    ),
+    "xspace": Row(
+        "Indexing XSpace, in CPU time",
+        "within 3 times the floor (walk, sort and zstd)",
+        indexing.xspace_cpu,
+    ),
+    "json": Row(
+        "Indexing the PyTorch JSON, in CPU time",
+        "within 3 times the floor (simdjson and zstd)",
+        indexing.json_cpu,
+    ),
+    "gzip": Row(
+        "The same gzipped, in wall time",
+        "within 1.3 times the plain file's, or ISA-L's time to inflate it if that is more",
+        indexing.gzip_wall,
+    ),
+    "cores": Row("Two cores against one", "1.7 times faster", indexing.two_cores),
+    "viewport": Row(
+        "`/api/v1/viewport`, 40 rows, resolution 2000, protobuf, over HTTP",
+        "p50 2 ms and p99 10 ms on the reference profiles; on any trace, 1 ms plus 100 ns an item",
+        viewports.viewport_latency,
+    ),
+    "billion": Row(
+        "1 billion events in one host",
+        "indexed within the default 256 MB, at half the rate of 10 million or better; "
+        "p99 within twice that of 10 million; open in 50 ms",
+        scale.billion,
+    ),
+    "load": Row(
+        "64 clients, with an index being built", "no errors; p99 stated", viewports.under_load
+    ),
+}
+
+
+def count(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="./run compare", description=__doc__)
+    add = parser.add_argument
+    add("--only", nargs="+", action="extend", choices=ROWS, help="measure only these rows")
+    add("--skip", nargs="+", action="extend", choices=ROWS, default=[], help="leave these out")
+    add("--repeats", type=count, default=3, help="runs of each indexing and floor (3)")
+    add("--views", type=count, default=1200, help="viewports to ask of each profile (1200)")
+    add("--build", type=Path, default=Path("build"), help="the folder with the programs")
+    add("--profiles", type=Path, required=True, help="holds jax/, tensorflow/ and torch.json[.gz]")
+    add("--scratch", type=Path, help="where to index; by default beside the profiles")
+    return parser.parse_args()
+
+
+def merged(tables: Iterable[Table]) -> list[Table]:
+    """Makes one table of those that share a title, with each line once."""
+    by_title: dict[str, Table] = {}
+    for table in tables:
+        earlier = by_title.setdefault(table.title, table).lines
+        lines = [*earlier, *(line for line in table.lines if line not in earlier)]
+        by_title[table.title] = replace(table, lines=lines)
+    return list(by_title.values())
+
+
+def compare(lab: Lab, names: list[str]) -> bool:
+    """Prints the report, and tells whether every row could be measured."""
+    started = time.monotonic()
+    setting = machine.describe(lab)
+    lines: list[list[str]] = []
+    details: list[Table] = []
+    is_whole = True
+    for name in names:
+        row = ROWS[name]
+        print(f"Measuring {name}", file=sys.stderr, flush=True)
+        try:
+            outcome = row.take(lab)
+        except (NotMeasured, OSError) as error:
+            result, verdict, is_whole = str(error), "**not measured**", False
+        else:
+            result, verdict = str(outcome), "met" if outcome.is_met else "**missed**"
+            details += outcome.details
+        print(f"  {verdict}: {result}", file=sys.stderr, flush=True)
+        lines.append([row.measure, row.target, result, verdict])
+    note = f"{setting} Measuring took {time.monotonic() - started:.0f} s. Misses are in bold."
+    summary = Table("Targets", note, ["measure", "target", "measured", "verdict"], lines)
+    print(summary, *merged(details), sep="\n", end="")
+    return is_whole
+
+
+def main() -> int:
+    flags = parse_arguments()
+    names = [name for name in ROWS if name in (flags.only or ROWS) and name not in flags.skip]
+    # The system's temporary folder may be in memory, where writing an index costs too little.
+    with tempfile.TemporaryDirectory("", "compare-", flags.scratch or flags.profiles) as scratch:
+        lab = Lab(flags.build, flags.profiles, Path(scratch).resolve(), flags.repeats, flags.views)
+        return 0 if compare(lab, names) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
