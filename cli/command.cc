@@ -6,6 +6,7 @@ namespace tracezoom {
 
 // Each is defined in the file of its name.
 std::unique_ptr<Command> MakeBenchCommand();
+std::unique_ptr<Command> MakeCaptureCommand();
 std::unique_ptr<Command> MakeDemoCommand();
 std::unique_ptr<Command> MakeExportCommand();
 std::unique_ptr<Command> MakeGapsCommand();
@@ -27,6 +28,7 @@ std::vector<CommandEntry> AllCommands() {
       {"serve", "Serve traces over HTTP", MakeServeCommand},
       {"index", "Index traces, and all in the given folders", MakeIndexCommand},
       {"gc", "Remove stale indexes and leftovers", MakeGcCommand},
+      {"capture", "Record a profile from a running job", MakeCaptureCommand},
       {"runs", "List the runs in a folder", MakeRunsCommand},
       {"info", "Show a run's size, hosts and warnings", MakeInfoCommand},
       {"tracks", "List a run's tracks", MakeTracksCommand},

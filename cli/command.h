@@ -17,6 +17,12 @@ inline constexpr int kExitSuccess = 0;
 inline constexpr int kExitFailure = 1;
 inline constexpr int kExitUsage = 2;
 inline constexpr int kExitPartial = 3;
+// The ways in which a capture can give no profile, apart from kExitFailure.
+inline constexpr int kExitUnreachable = 4;
+inline constexpr int kExitBusy = 5;
+inline constexpr int kExitEmpty = 6;
+inline constexpr int kExitTimedOut = 7;
+inline constexpr int kExitSavedElsewhere = 8;
 
 // Where a command declares its arguments. A `name` is "--flag", or "-f,--flag", or a bare word for
 // a positional argument. A variable's value beforehand is the default. This keeps CLI11, which
@@ -40,8 +46,10 @@ class Arguments {
   virtual void AddParsed(const std::string& name, const std::string& type_name,
                          std::function<absl::Status(const std::string&)> parse,
                          const std::string& help) = 0;
-  // Of the argument that was added last.
+  // These are about the argument that was added last.
   virtual void Require() = 0;
+  // Lets the flag stand with no value, which then means `text`.
+  virtual void AllowBare(const std::string& text) = 0;
 };
 
 class Command {

@@ -8,6 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "index/storage/path.h"
+#include "ingest/capture/rpc.h"
 
 namespace tracezoom {
 namespace {
@@ -71,6 +73,8 @@ class Cli11Arguments : public Arguments {
 
   void Require() override { last_->required(); }
 
+  void AllowBare(const std::string& text) override { last_->expected(0, 1)->default_str(text); }
+
  private:
   static bool IsFlag(const std::string& name) { return absl::StartsWith(name, "-"); }
 
@@ -78,7 +82,16 @@ class Cli11Arguments : public Arguments {
   CLI::Option* last_ = nullptr;
 };
 
+// As CLI11 takes them. Under the name of the tool that it replaces, the program is `capture`.
+std::vector<std::string> WordsBackwards(int argc, char** argv) {
+  std::vector<std::string> words;
+  for (int i = argc - 1; i > 0; --i) words.emplace_back(argv[i]);
+  if (argc > 0 && BaseName(argv[0]) == "capture_tpu_profile") words.emplace_back("capture");
+  return words;
+}
+
 int Main(int argc, char** argv) {
+  ConfigureGrpc();
   CLI::App app("Indexes very large traces, and serves any view of them in milliseconds.",
                "tracezoom");
   app.set_version_flag("--version", "tracezoom " TRACEZOOM_VERSION);
@@ -91,7 +104,7 @@ int Main(int argc, char** argv) {
     command->Declare(arguments);
   }
   try {
-    app.parse(argc, argv);
+    app.parse(WordsBackwards(argc, argv));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kExitSuccess : kExitUsage;
   }

@@ -10,9 +10,13 @@ class ServeCommand : public Command {
     arguments.Add("PATH", paths_, "Traces, folders or logdirs; by default the current folder");
     arguments.Add("--logdir", logdirs_, "The same as PATH");
     serving_.Declare(arguments);
+    serving_.DeclareLive(arguments);
   }
 
   absl::StatusOr<int> Execute() override {
+    if (const absl::Status flags = serving_.CheckLive(); !flags.ok()) {
+      return UsageError(flags.message());
+    }
     // A job may not have made its logdir yet, but a PATH that is not there is a slip.
     for (const std::string& path : paths_) {
       if (IsStream(path)) {

@@ -1,12 +1,17 @@
 #include "cli/serving.h"
 
-#include <csignal>
+#include <unistd.h>
+
 #include <cstdlib>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "cli/background_process.h"
+#include "cli/stop_signals.h"
 #include "cli/terminal.h"
+#include "index/storage/path.h"
+#include "ingest/capture/background.h"
 #include "query/http/api_routes.h"
 #include "query/http/http_server.h"
 #include "query/http/metrics.h"
@@ -30,11 +35,18 @@ absl::StatusOr<std::unique_ptr<HttpServer>> Listen(const std::string& host, int 
   return HttpServer::Start(host, 0, handler);
 }
 
-std::string Address(const std::string& host, int port, const GatewayOptions& gateway) {
+std::string Url(const std::string& host, int port, const GatewayOptions& gateway) {
   const absl::string_view prefix =
       absl::StripSuffix(absl::StripPrefix(gateway.path_prefix, "/"), "/");
   return absl::StrCat("http://", absl::StrContains(host, ':') ? "[" + host + "]" : host, ":", port,
                       "/", prefix, prefix.empty() ? "" : "/");
+}
+
+absl::Status LeaveTerminal(const BackgroundProcess& process) {
+  const std::string log = JoinPath(DefaultStateFolder(), "serve.log");
+  if (!StorageFor(log).Stat(log).ok()) TZ_RETURN_IF_ERROR(WriteFile(log, ""));
+  Print(absl::StrCat("In the background as process ", getpid(), ", which `kill` ends\n"));
+  return process.Detach(log);
 }
 
 }  // namespace
@@ -56,6 +68,7 @@ void Serving::Declare(Arguments& arguments) {
                 "Serve XProf's page at /, from this folder of your XProf installation");
   arguments.Add("--merge", merge_, "Serve every trace in and below the paths as one run");
   DeclareClockFlags(arguments, clocks_);
+  arguments.Add("--background", in_background_, "Return once it is serving");
   index_flags_.Declare(arguments);
 }
 
@@ -73,12 +86,12 @@ GatewayOptions Serving::SettleGateway() const {
 }
 
 absl::Status Serving::Serve(const std::vector<std::string>& paths) const {
-  // Threads inherit the mask, so only the wait below sees these.
-  sigset_t stop_signals;
-  sigemptyset(&stop_signals);
-  sigaddset(&stop_signals, SIGINT);
-  sigaddset(&stop_signals, SIGTERM);
-  pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
+  std::optional<BackgroundProcess> background;
+  if (in_background_) {
+    TZ_ASSIGN_OR_RETURN(BackgroundProcess process, BackgroundProcess::Fork());
+    background.emplace(std::move(process));
+  }
+  const StopSignals stop_signals;
 
   const GatewayOptions gateway = SettleGateway();
   Catalog catalog({.paths = paths,
@@ -93,6 +106,10 @@ absl::Status Serving::Serve(const std::vector<std::string>& paths) const {
   if (!xprof_static_.empty()) {
     TZ_RETURN_IF_ERROR(InContext("--xprof_static", AddXProfPage(xprof_static_, router)));
   }
+  // After every route that is about runs.
+  LiveServices::Options live_options = live_flags_.Options(paths, host_, gateway.access.read_only);
+  live_options.index = index_options();
+  TZ_ASSIGN_OR_RETURN(const auto live, LiveServices::Start(live_options, catalog, router));
   TZ_ASSIGN_OR_RETURN(
       const auto server, Listen(host_, static_cast<int>(port_), [&](HttpRequest request) {
         return metrics.Measure(
@@ -100,17 +117,21 @@ absl::Status Serving::Serve(const std::vector<std::string>& paths) const {
       }));
 
   const api::Runs runs = catalog.List();
-  if (runs.has_message()) PrintWarning(runs.message());
+  if (runs.has_message() && !live_options.master) PrintWarning(runs.message());
   // A token that the user chose stays out of the logs.
   const bool shows_token = !gateway.access.token.empty() && GivenToken().empty();
   Print(absl::StrCat("Serving ", Counted(runs.runs_size(), "run"), " at ",
-                     Address(host_, server->port(), gateway),
+                     Url(host_, server->port(), gateway),
                      shows_token ? "?token=" + gateway.access.token : "", "\n"));
+  if (const std::optional<int> port = live->grpc_port()) {
+    Print(absl::StrCat("Serving ProfileAnalysis at ", Address{host_, *port}.ToString(), "\n"));
+  }
   TZ_RETURN_IF_ERROR(FlushOutput());
+  if (background) TZ_RETURN_IF_ERROR(LeaveTerminal(*background));
 
-  int signal = 0;
-  sigwait(&stop_signals, &signal);
-  pthread_sigmask(SIG_UNBLOCK, &stop_signals, nullptr);  // A second one ends the process at once.
+  stop_signals.Await();
+  stop_signals.Release();
+  live->Stop();
   catalog.Stop();
   return absl::OkStatus();
 }

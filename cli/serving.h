@@ -6,6 +6,7 @@
 
 #include "cli/clock_flags.h"
 #include "cli/index_flags.h"
+#include "cli/live_flags.h"
 #include "query/http/gateway.h"
 
 namespace tracezoom {
@@ -14,6 +15,9 @@ namespace tracezoom {
 class Serving {
  public:
   void Declare(Arguments& arguments);
+  // Those that only `serve` has.
+  void DeclareLive(Arguments& arguments) { live_flags_.Declare(arguments); }
+  absl::Status CheckLive() const { return live_flags_.Check(gateway_.access.read_only); }
   IndexOptions index_options() const { return index_flags_.options(); }
 
   // Serves until SIGINT or SIGTERM. Call it before any thread has been started.
@@ -31,7 +35,9 @@ class Serving {
   ClockOptions clocks_;
   GatewayOptions gateway_;
   bool no_token_ = false;
+  bool in_background_ = false;
   IndexFlags index_flags_;
+  LiveFlags live_flags_;
 };
 
 }  // namespace tracezoom

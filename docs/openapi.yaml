@@ -264,8 +264,94 @@ paths:
         "202": {$ref: "#/components/responses/Indexing"}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/v1/changes:
+    get:
+      summary: Waits until the runs or the captures change (a long poll)
+      parameters:
+        - name: after
+          in: query
+          description: The revision that the client has. Without it, the answer comes at once.
+          schema: {type: integer, minimum: 0}
+        - {name: timeout_ms, in: query, schema: {type: integer, maximum: 60000, default: 25000}}
+      responses:
+        "200":
+          description: The revision, which is `after` if the time ran out
+          content: {application/json: {schema: {$ref: "#/components/schemas/Changes"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/captures:
+    get:
+      summary: The captures under way and the last few that are over, newest first
+      responses:
+        "200":
+          description: The list
+          content: {application/json: {schema: {$ref: "#/components/schemas/Captures"}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Starts a capture, and does not wait for it
+      description: >
+        The parameters are the flags of `tracezoom capture`, and may come as a JSON object in the
+        body instead. With no address, the server's default one is taken.
+      parameters:
+        - {name: service_addr, in: query, schema: {type: string}}
+        - {name: tpu, in: query, schema: {type: string}}
+        - {name: tpu_zone, in: query, schema: {type: string}}
+        - {name: gcp_project, in: query, schema: {type: string}}
+        - {name: workers_list, in: query, schema: {type: string}}
+        - {name: duration_ms, in: query, schema: {type: integer}}
+        - {name: delay_ms, in: query, schema: {type: integer}}
+        - {name: timeout_ms, in: query, schema: {type: integer}}
+        - {name: num_tracing_attempts, in: query, schema: {type: integer}}
+        - {name: wait_for_server, in: query, schema: {type: integer}}
+        - {name: host_tracer_level, in: query, schema: {type: integer}}
+        - {name: device_tracer_level, in: query, schema: {type: integer}}
+        - {name: python_tracer_level, in: query, schema: {type: integer}}
+        - {name: keep, in: query, schema: {type: integer}}
+        - {name: include_dataset_ops, in: query, schema: {type: boolean}}
+        - {name: follow, in: query, schema: {type: boolean}}
+      responses:
+        "200":
+          description: The capture
+          content: {application/json: {schema: {$ref: "#/components/schemas/Capture"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/capture:
+    get:
+      summary: How one capture stands
+      parameters:
+        - $ref: "#/components/parameters/capture_id"
+      responses:
+        "200":
+          description: The capture
+          content: {application/json: {schema: {$ref: "#/components/schemas/Capture"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/capture/stop:
+    post:
+      summary: Ends a capture's recording, and keeps what it recorded
+      parameters:
+        - $ref: "#/components/parameters/capture_id"
+      responses:
+        "200":
+          description: The capture, which may not be over yet
+          content: {application/json: {schema: {$ref: "#/components/schemas/Capture"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/capture/cancel:
+    post:
+      summary: Ends a capture, and gives up what it has not saved
+      parameters:
+        - $ref: "#/components/parameters/capture_id"
+      responses:
+        "200":
+          description: The capture, which may not be over yet
+          content: {application/json: {schema: {$ref: "#/components/schemas/Capture"}}}
+        default: {$ref: "#/components/responses/Error"}
+
 components:
   parameters:
+    capture_id:
+      {name: id, in: query, required: true, schema: {$ref: "#/components/schemas/Id"}}
     run:
       {name: run, in: query, description: By default the newest., schema: {type: string}}
     align:
@@ -351,6 +437,58 @@ components:
         runs: {type: array, items: {$ref: "#/components/schemas/RunEntry"}}
         message: {type: string, description: "Where nothing was found, and what was looked for."}
         revision: {type: integer, description: Rises whenever the list or a run in it changes.}
+        master:
+          description: If the server has one.
+          type: object
+          required: [address, state]
+          properties:
+            address: {type: string}
+            state: {enum: [connecting, ready, unreachable, worker]}
+            error: {type: string}
+
+    Changes:
+      type: object
+      required: [revision]
+      properties:
+        revision: {type: integer}
+
+    CaptureState:
+      description: The first three are under way, and the next two have a profile.
+      enum: [connecting, recording, saving, succeeded, partial, failed, unreachable, busy, empty,
+             timed_out, saved_elsewhere, unsupported, cancelled]
+
+    Capture:
+      type: object
+      required: [id, run, state, is_over, message, hosts]
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        run: {type: string, description: The run that holds the result.}
+        folder: {type: string}
+        state: {$ref: "#/components/schemas/CaptureState"}
+        is_over: {type: boolean}
+        message: {type: string, description: "One line for people, once it is over."}
+        follow: {type: boolean}
+        duration_ms: {type: integer}
+        hosts:
+          type: array
+          items:
+            type: object
+            properties:
+              address: {type: string}
+              state: {$ref: "#/components/schemas/CaptureState"}
+              message: {type: string, description: "What went wrong last, and what to do."}
+              slices: {type: integer}
+              bytes: {type: integer}
+              files: {type: integer}
+              failures: {type: integer, description: Attempts that failed.}
+              warnings: {type: array, items: {type: string}}
+
+    Captures:
+      type: object
+      required: [captures, default_service_addr]
+      properties:
+        captures: {type: array, items: {$ref: "#/components/schemas/Capture"}}
+        default_service_addr: {type: string, description: Empty if there is none.}
 
     RunEntry:
       type: object
@@ -370,6 +508,8 @@ components:
         duration_ns: {type: number}
         warnings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
         version: {type: string, description: Changes whenever the run's contents do.}
+        master: {type: string, description: "Who holds it, if it is not local."}
+        thinned: {type: boolean, description: Its master leaves events out without counting them.}
 
     RunInfo:
       type: object
@@ -464,6 +604,10 @@ components:
         names: {type: array, items: {type: string}}
         rows: {type: array, items: {$ref: "#/components/schemas/Row"}}
         counters: {type: array, items: {$ref: "#/components/schemas/Counter"}}
+        thinned:
+          type: boolean
+          description: >
+            Only for a thinned run. If true, `count` and `busy` cover only what the master sent.
         flows:
           type: object
           properties:

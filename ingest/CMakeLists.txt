@@ -4,3 +4,4 @@ add_subdirectory(xplane)
 
 tracezoom_library(ingest FOLDERS .
   USES tracezoom::index tracezoom::input tracezoom::json tracezoom::xplane PkgConfig::RE2)
+add_subdirectory(capture)

@@ -79,6 +79,7 @@ absl::Status ReadLiveRun(const std::string& folder, RunSource& run) {
   run.origin = ParseDecimalTime(live.origin_ps(), 1);
   for (const stored::LiveHost& listed : live.hosts()) {
     HostSource host{.name = listed.name(), .origin = ParseDecimalTime(listed.origin_ps(), 1)};
+    host.track_keys.assign(listed.track_keys().begin(), listed.track_keys().end());
     for (const stored::LivePiece& piece : listed.pieces()) {
       if (absl::StrContains(absl::StrCat("/", piece.path(), "/"), "/../")) {
         return absl::DataLossError(absl::StrCat(path, " names a file outside its folder"));

@@ -37,7 +37,8 @@ struct PieceSource {
 struct HostSource {
   std::string name;
   std::vector<PieceSource> pieces;
-  std::optional<WidePicos> origin;  // For IndexOptions.
+  std::optional<WidePicos> origin;      // For IndexOptions.
+  std::vector<std::string> track_keys;  // For Host.
 };
 
 struct RunSource {

@@ -74,6 +74,7 @@ absl::Status Build(const std::string& trace, const FileInfo& source, const std::
     absl::StatusOr<SourceFacts> facts =
         ReadTrace(trace, {sink, progress, options.threads, build.reader_bytes(),
                           build.scratch_folder, options.chunk_bytes});
+    if (facts.ok() && facts->base_time == 0) facts->base_time = options.base.value_or(0);
     if (IsStream(trace) || absl::IsCancelled(facts.status())) return facts;
     TZ_ASSIGN_OR_RETURN(const FileInfo after, StorageFor(trace).Stat(trace));
     if (after.size == source.size && after.modified_ns == source.modified_ns) return facts;

@@ -19,6 +19,8 @@ struct IndexOptions {
   int threads = AvailableCores();
   // From 1970, for a later piece of a live host. An index with another origin is built again.
   std::optional<WidePicos> origin;
+  // From 1970: when the trace's time zero was, should it not say so itself.
+  std::optional<WidePicos> base;
   // The folder of an index that is built again even if it looks current.
   std::string damaged_index;
   // False once a run summary may have led to an index that is no longer there.

@@ -9,3 +9,4 @@ tracezoom_library(http FOLDERS http
 set_source_files_properties(http/xprof_routes.cc PROPERTIES
   COMPILE_DEFINITIONS TRACEZOOM_VERSION="${PROJECT_VERSION}")
 add_subdirectory(web)
+tracezoom_library(remote FOLDERS grpc live USES tracezoom::http tracezoom::capture)

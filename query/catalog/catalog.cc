@@ -148,6 +148,11 @@ absl::StatusOr<std::shared_ptr<const Run>> Catalog::WithClocks(const Run& run,
   return shifted;
 }
 
+uint64_t Catalog::revision() {
+  const std::lock_guard lock(mutex_);
+  return revision_;
+}
+
 void Catalog::AwaitChange(uint64_t known, std::chrono::milliseconds timeout) {
   std::unique_lock lock(mutex_);
   changed_.wait_for(lock, timeout, [&] { return stopped_ || revision_ != known; });

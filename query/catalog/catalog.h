@@ -51,6 +51,7 @@ class Catalog {
   // `run` with other clocks than those of the options. The last few are remembered.
   absl::StatusOr<std::shared_ptr<const Run>> WithClocks(const Run& run, const ClockOptions& clocks);
 
+  uint64_t revision();
   // Waits until List() would give another revision than `known`, or for `timeout`.
   void AwaitChange(uint64_t known, std::chrono::milliseconds timeout);
   // Looks for new files now.

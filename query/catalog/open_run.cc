@@ -25,7 +25,7 @@ absl::StatusOr<std::shared_ptr<const Run>> Assemble(
   absl::Status first_failure;
   auto next = indexes.begin();
   for (const HostSource& host_source : source.hosts) {
-    Host host{.name = host_source.name};
+    Host host{.name = host_source.name, .track_keys = host_source.track_keys};
     IndexOptions indexing = options.indexing;
     indexing.origin = host_source.origin;
     for (const PieceSource& piece : host_source.pieces) {

@@ -2,6 +2,7 @@
 
 #include <google/protobuf/descriptor.pb.h>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "index/base/text.h"
@@ -83,7 +84,7 @@ class FieldWriter {
       case FieldDescriptor::CPPTYPE_BOOL:
         return void(json_.Raw(TZ_GET(Bool) ? "true" : "false"));
       case FieldDescriptor::CPPTYPE_ENUM:
-        return void(json_.String(TZ_GET(Enum)->name()));
+        return void(json_.String(absl::AsciiStrToLower(TZ_GET(Enum)->name())));
       case FieldDescriptor::CPPTYPE_STRING:
         return WriteString(TZ_GET(String));
       case FieldDescriptor::CPPTYPE_MESSAGE:

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "index/base/fingerprint.h"
 #include "index/base/text.h"
+#include "index/format/track_key.h"
 #include "index/model/limits.h"
 
 // A track's id is its host's number, and below that its place in the host. A slice's id is its
@@ -49,25 +50,27 @@ void AddPart(const TrackPart& part, Track& track) {
 }
 
 // Makes one track of the parts that have the same keys.
-void MergeTracks(Host& host) {
-  absl::flat_hash_map<std::pair<absl::string_view, absl::string_view>, size_t> places;
+void GatherTracks(Host& host) {
+  const bool needs_keys = host.pieces.size() > 1 || !host.track_keys.empty();
+  absl::flat_hash_map<std::string, size_t> places;
+  for (const std::string& key : host.track_keys) places.try_emplace(key, places.size());
+  host.tracks.resize(places.size());
   for (const Piece& piece : host.pieces) {
     const stored::Manifest& manifest = piece.index->manifest();
     for (const stored::Track& stored : manifest.tracks()) {
       size_t place = host.tracks.size();
-      if (host.pieces.size() > 1) {
-        const std::string& process = manifest.processes(static_cast<int>(stored.process())).key();
-        place = places.try_emplace({process, stored.key()}, place).first->second;
-      }
-      if (place == host.tracks.size()) {
-        host.tracks.push_back(
-            {.id = static_cast<TrackId>((uint64_t{host.number} << kTrackBits) + place),
-             .host = &host});
-      }
-      AddPart({&piece, &stored}, host.tracks[place]);
+      if (needs_keys) place = places.try_emplace(TrackKey(manifest, stored), place).first->second;
+      Track& track = place < host.tracks.size() ? host.tracks[place] : host.tracks.emplace_back();
+      track.id = static_cast<TrackId>((uint64_t{host.number} << kTrackBits) + place);
+      track.host = &host;
+      AddPart({&piece, &stored}, track);
     }
   }
+  std::erase_if(host.tracks, [](const Track& track) { return track.parts.empty(); });
+}
 
+void MergeTracks(Host& host) {
+  GatherTracks(host);
   absl::flat_hash_map<absl::string_view, size_t> process_order;
   for (const Track& track : host.tracks) {
     process_order.try_emplace(track.process->key(), process_order.size());
@@ -78,7 +81,7 @@ void MergeTracks(Host& host) {
       tracks[part.stored->number()] = &track;
     }
   }
-  if (host.pieces.size() == 1) return;
+  if (host.pieces.size() == 1 && host.track_keys.empty()) return;
   std::ranges::stable_sort(host.in_order, {}, [&](const Track* track) {
     return process_order.at(track->process->key());
   });
@@ -144,7 +147,7 @@ void Run::PlaceHosts() {
 Run::Parts Run::Unshifted() const {
   Parts parts{name(), {}, parts_.diagnostics, is_live(), is_recording(), parts_.origin};
   for (const Host& host : hosts()) {
-    Host& copy = parts.hosts.emplace_back(Host{.name = host.name});
+    Host& copy = parts.hosts.emplace_back(Host{.name = host.name, .track_keys = host.track_keys});
     for (const Piece& piece : host.pieces) {
       copy.pieces.push_back({piece.index, piece.number, piece.start_unix_ns, piece.end_unix_ns});
     }
@@ -161,9 +164,10 @@ absl::StatusOr<const Host*> Run::FindHost(absl::string_view host_name) const {
 
 absl::StatusOr<const Track*> Run::FindTrack(TrackId id) const {
   const uint64_t host = static_cast<uint64_t>(id) >> kTrackBits;
-  const uint64_t place = static_cast<uint64_t>(id) % kMaxTracks;
-  if (host < hosts().size() && place < hosts()[host].tracks.size()) {
-    return &hosts()[host].tracks[place];
+  if (host < hosts().size()) {
+    const std::vector<Track>& tracks = hosts()[host].tracks;
+    const auto track = std::ranges::lower_bound(tracks, id, {}, &Track::id);
+    if (track != tracks.end() && track->id == id) return &*track;
   }
   return absl::NotFoundError(
       absl::StrCat("the run ", name(), " has no track ", static_cast<uint64_t>(id)));

@@ -79,6 +79,8 @@ struct Host {
   std::vector<Piece> pieces;          // At least one, oldest first, all with one origin.
   WidePicos clock_shift = 0;          // Is added to its times.
   std::optional<Picos> clock_spread;  // If the shift was fitted. See ClockFit.
+  // May be empty. Tracks with these TrackKey()s take their ids from their places here.
+  std::vector<std::string> track_keys;
 
   // The rest is filled in by the run.
   uint32_t number = 0;

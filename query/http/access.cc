@@ -1,6 +1,5 @@
 #include "query/http/access.h"
 
-#include <arpa/inet.h>
 #include <openssl/crypto.h>
 
 #include <algorithm>
@@ -83,15 +82,6 @@ bool BringsToken(const HttpRequest& request, const AccessOptions& options) {
 }
 
 }  // namespace
-
-bool IsLoopback(absl::string_view host) {
-  const std::string name = absl::AsciiStrToLower(host);
-  if (in_addr v4; inet_pton(AF_INET, name.c_str(), &v4) == 1) {
-    return ntohl(v4.s_addr) >> 24 == IN_LOOPBACKNET;
-  }
-  if (in6_addr v6; inet_pton(AF_INET6, name.c_str(), &v6) == 1) return IN6_IS_ADDR_LOOPBACK(&v6);
-  return name == "localhost";
-}
 
 std::string ChooseToken(absl::string_view host, const std::string& given) {
   if (!given.empty() || IsLoopback(host)) return given;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "index/base/loopback.h"
 #include "query/http/router.h"
 
 namespace tracezoom {
@@ -21,9 +22,6 @@ struct AccessOptions {
   std::string token;  // Empty if none is needed.
   bool read_only = false;
 };
-
-// Whether `host`, a name or an address without a port, can only mean this machine.
-bool IsLoopback(absl::string_view host);
 
 // The token that a server on `host` asks for: the one given, or off loopback a new one.
 std::string ChooseToken(absl::string_view host, const std::string& given);

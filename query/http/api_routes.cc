@@ -33,20 +33,6 @@ absl::Status ParseTrackList(const std::string& list, ViewportRequest& request) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<HttpResponse> Info(const HttpRequest& request, const RunPointer& run) {
-  TZ_ASSIGN_OR_RETURN(const Scope scope, ParseScope(request.parameters));
-  TZ_ASSIGN_OR_RETURN(const api::RunInfo info, DescribeRun(*run, scope));
-  return MessageResponse(request, info);
-}
-
-absl::StatusOr<HttpResponse> Tracks(const HttpRequest& request, const RunPointer& run) {
-  TZ_ASSIGN_OR_RETURN(const Scope scope, ParseScope(request.parameters));
-  TZ_ASSIGN_OR_RETURN(const uint64_t offset, request.parameters.Count("offset", 0));
-  TZ_ASSIGN_OR_RETURN(const uint64_t limit, request.parameters.Count("limit", kDefaultTrackPage));
-  TZ_ASSIGN_OR_RETURN(const api::Tracks tracks, ListTracks(*run, scope, offset, limit));
-  return MessageResponse(request, tracks);
-}
-
 absl::StatusOr<HttpResponse> Viewport(const HttpRequest& request, const RunPointer& run) {
   TZ_ASSIGN_OR_RETURN(const ViewportRequest asked, ParseViewportRequest(request.parameters));
   TZ_ASSIGN_OR_RETURN(const api::Viewport viewport, QueryViewport(*run, asked));
@@ -85,6 +71,20 @@ absl::StatusOr<ViewportRequest> ParseViewportRequest(const Parameters& parameter
   return request;
 }
 
+absl::StatusOr<HttpResponse> AnswerInfo(const HttpRequest& request, const RunPointer& run) {
+  TZ_ASSIGN_OR_RETURN(const Scope scope, ParseScope(request.parameters));
+  TZ_ASSIGN_OR_RETURN(const api::RunInfo info, DescribeRun(*run, scope));
+  return MessageResponse(request, info);
+}
+
+absl::StatusOr<HttpResponse> AnswerTracks(const HttpRequest& request, const RunPointer& run) {
+  TZ_ASSIGN_OR_RETURN(const Scope scope, ParseScope(request.parameters));
+  TZ_ASSIGN_OR_RETURN(const uint64_t offset, request.parameters.Count("offset", 0));
+  TZ_ASSIGN_OR_RETURN(const uint64_t limit, request.parameters.Count("limit", kDefaultTrackPage));
+  TZ_ASSIGN_OR_RETURN(const api::Tracks tracks, ListTracks(*run, scope, offset, limit));
+  return MessageResponse(request, tracks);
+}
+
 void AddApiRoutes(Catalog& catalog, Router& router) {
   router.Get("/healthz", [](const HttpRequest&) {
     return HttpResponse{.content_type = "text/plain", .body = "ok\n"};
@@ -92,8 +92,8 @@ void AddApiRoutes(Catalog& catalog, Router& router) {
   router.Get("/api/v1/runs", [&catalog](const HttpRequest& request) {
     return MessageResponse(request, catalog.List());
   });
-  router.Get("/api/v1/info", ForRun(catalog, Info));
-  router.Get("/api/v1/tracks", ForRun(catalog, Tracks));
+  router.Get("/api/v1/info", ForRun(catalog, AnswerInfo));
+  router.Get("/api/v1/tracks", ForRun(catalog, AnswerTracks));
   router.Get("/api/v1/viewport", ForRun(catalog, Viewport));
   router.Get("/api/v1/slice", ForRun(catalog, OneSlice));
   router.Get("/api/v1/export", ForRun(catalog, Export));

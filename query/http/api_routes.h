@@ -11,6 +11,12 @@ namespace tracezoom {
 // outlive the router.
 void AddApiRoutes(Catalog& catalog, Router& router);
 
+// Two of its handlers, for runs that are not the catalog's.
+absl::StatusOr<HttpResponse> AnswerInfo(const HttpRequest& request,
+                                        const std::shared_ptr<const Run>& run);
+absl::StatusOr<HttpResponse> AnswerTracks(const HttpRequest& request,
+                                          const std::shared_ptr<const Run>& run);
+
 absl::StatusOr<ViewportRequest> ParseViewportRequest(const Parameters& parameters);
 
 }  // namespace tracezoom

@@ -68,6 +68,15 @@ void Router::Add(const std::string& method, const std::string& path, Handler han
   routes_[path][method] = std::move(handler);
 }
 
+void Router::Wrap(
+    std::function<absl::StatusOr<HttpResponse>(const HttpRequest&, const Router&)> wrapper) {
+  const Handler wrapped = [wrapper = std::move(wrapper), inner = std::make_shared<Router>(*this)](
+                              const HttpRequest& request) { return wrapper(request, *inner); };
+  for (auto& [path, handlers] : routes_) {
+    for (auto& [method, handler] : handlers) handler = wrapped;
+  }
+}
+
 HttpResponse Router::Handle(const HttpRequest& request) const {
   auto route = routes_.find(request.path);
   // The longest "/*" route wins.

@@ -62,6 +62,8 @@ class Router {
   // A `path` that ends in "/*" takes all that start so. A later route replaces an earlier one.
   void Add(const std::string& method, const std::string& path, Handler handler);
   void Get(const std::string& path, Handler handler) { Add("GET", path, std::move(handler)); }
+  // Puts `wrapper` in front of all the routes that there are so far, which it is given.
+  void Wrap(std::function<absl::StatusOr<HttpResponse>(const HttpRequest&, const Router&)> wrapper);
 
   HttpResponse Handle(const HttpRequest& request) const;
 

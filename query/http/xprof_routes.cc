@@ -55,16 +55,20 @@ void AddXProfRoute(Router& router, const std::string& path, const Router::Handle
   router.Get(kXProfPrefix + path, handler);
 }
 
-void AddXProfRoutes(Catalog& catalog, Router& router) {
-  AddXProfRoute(router, "/runs", [&catalog](const HttpRequest&) {
-    return JsonList("[]", catalog.List().runs(),
+void AddXProfRunLists(const std::function<api::Runs()>& list, Router& router) {
+  AddXProfRoute(router, "/runs", [list](const HttpRequest&) {
+    return JsonList("[]", list().runs(),
                     [](const api::RunEntry& run, JsonWriter& json) { json.String(run.name()); });
   });
-  AddXProfRoute(router, "/tools", [&catalog](const HttpRequest&) {
-    return JsonList("{}", catalog.List().runs(), [](const api::RunEntry& run, JsonWriter& json) {
+  AddXProfRoute(router, "/tools", [list](const HttpRequest&) {
+    return JsonList("{}", list().runs(), [](const api::RunEntry& run, JsonWriter& json) {
       WriteTools(json.String(run.name()).Raw(":"));
     });
   });
+}
+
+void AddXProfRoutes(Catalog& catalog, Router& router) {
+  AddXProfRunLists([&catalog] { return catalog.List(); }, router);
   AddXProfRoute(router, "/run_tools",
                 [&catalog](const HttpRequest& request) -> absl::StatusOr<HttpResponse> {
                   TZ_RETURN_IF_ERROR(catalog.Find(request.parameters.Text("run")).status());

@@ -3,6 +3,7 @@
 #ifndef TRACEZOOM_QUERY_HTTP_XPROF_ROUTES_H_
 #define TRACEZOOM_QUERY_HTTP_XPROF_ROUTES_H_
 
+#include <functional>
 #include <string>
 
 #include "query/catalog/catalog.h"
@@ -18,6 +19,9 @@ void AddXProfRoute(Router& router, const std::string& path, const Router::Handle
 
 // `catalog` must outlive `router`.
 void AddXProfRoutes(Catalog& catalog, Router& router);
+
+// Only the routes that list runs, in place of any that there are.
+void AddXProfRunLists(const std::function<api::Runs()>& list, Router& router);
 
 // Serves the page in `folder`, the `static` folder of an XProf installation or the one above it,
 // at "/" and under kXProfPrefix. The files are read now.

@@ -1,0 +1,90 @@
+#include "ingest/capture/capture_job.h"
+
+#include <latch>
+#include <vector>
+
+#include "index/base/text.h"
+#include "ingest/capture/follow.h"
+
+namespace tracezoom {
+namespace {
+
+api::Capture InitialState(const CapturePlan& plan, const Session& session,
+                          const CaptureSettings& settings) {
+  api::Capture capture;
+  capture.set_id(settings.id);
+  capture.set_run(ToValidUtf8(JoinPath(settings.subfolder, session.id)));
+  capture.set_folder(ToValidUtf8(session.folder()));
+  capture.set_follow(plan.follow);
+  capture.set_duration_ms(plan.duration.count());
+  return capture;
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<CaptureJob>> CaptureJob::Start(const api::CaptureRequest& request,
+                                                              const CaptureSettings& settings) {
+  TZ_ASSIGN_OR_RETURN(CapturePlan plan, CapturePlan::From(request));
+  const std::string root = RepositoryRoot(JoinPath(settings.logdir, settings.subfolder));
+  TZ_ASSIGN_OR_RETURN(Session session, Session::Open(root, settings.session_id));
+  return std::unique_ptr<CaptureJob>(new CaptureJob(std::move(plan), std::move(session), settings));
+}
+
+CaptureJob::CaptureJob(CapturePlan plan, Session session, const CaptureSettings& settings)
+    : plan_(std::move(plan)),
+      session_(std::move(session)),
+      store_(settings.index),
+      report_(InitialState(plan_, session_, settings)),
+      thread_([this] {
+        const absl::Status status = Run();
+        session_.RemoveIfEmpty();
+        report_.End(status);
+      }) {}
+
+absl::Status CaptureJob::Run() {
+  if (const absl::Status found = plan_.FindHosts(finish_.get_token()); !found.ok()) {
+    return absl::IsCancelled(found) ? StoppedEarlyError() : found;
+  }
+  Millis delay = plan_.delay;
+  if (!plan_.workers.empty() && !plan_.follow) {
+    plan_.hosts.resize(1);
+    const absl::Status status = RunHosts(&HostCapture::CaptureWorkers, std::exchange(delay, {}));
+    if (OutcomeOf(status) != api::Capture::UNSUPPORTED) return absl::OkStatus();
+  }
+  // Today's workers have no master, and no master can be followed, so each is asked itself.
+  if (!plan_.workers.empty()) plan_.hosts = plan_.workers;
+  if (!plan_.follow) {
+    RunHosts(&HostCapture::CaptureOnce, delay).IgnoreError();
+    return absl::OkStatus();
+  }
+  LiveRunWriter run(session_, store_, plan_.keep);
+  TZ_RETURN_IF_ERROR(run.Begin());
+  RunHosts([&](HostCapture& host) { return Follow(host, run); }, delay).IgnoreError();
+  return run.End();
+}
+
+// Runs `work` for all the plan's hosts at once. The report learns how each ended, and the caller
+// how the first did.
+absl::Status CaptureJob::RunHosts(const std::function<absl::Status(HostCapture&)>& work,
+                                  Millis delay) {
+  const CaptureContext context = {
+      plan_, session_, store_, report_, {finish_.get_token(), abandon_.get_token()}};
+  report_.SetHosts(plan_.hosts);
+  std::latch connected(plan_.hosts.size());
+  const auto run_host = [&](size_t number) {
+    HostCapture host(context, number);
+    host.Connect();
+    connected.arrive_and_wait();
+    SleepUntil(After(delay), context.stop.finish);
+    absl::Status status = work(host);
+    report_.EndHost(number, status);
+    return status;
+  };
+  std::vector<std::jthread> others;
+  for (size_t number = 1; number < plan_.hosts.size(); ++number) {
+    others.emplace_back([&, number] { run_host(number).IgnoreError(); });
+  }
+  return run_host(0);
+}
+
+}  // namespace tracezoom

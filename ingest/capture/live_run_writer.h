@@ -1,0 +1,80 @@
+#ifndef TRACEZOOM_INGEST_CAPTURE_LIVE_RUN_WRITER_H_
+#define TRACEZOOM_INGEST_CAPTURE_LIVE_RUN_WRITER_H_
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <set>
+#include <stop_token>
+#include <string>
+
+#include "absl/time/time.h"
+#include "ingest/capture/address.h"
+#include "ingest/capture/profile_store.h"
+#include "ingest/capture/session.h"
+#include "proto/live_run.pb.h"
+
+namespace tracezoom {
+
+// What will be a piece of one host.
+struct Recording {
+  std::string host;
+  // Its own, in the run's folder.
+  Session session;
+  // By our clock, which stands in where the profile does not say when it was recorded.
+  absl::Time start;
+  absl::Time end;
+};
+
+// Keeps the file that makes a session's folder a live run. A piece is listed there only once it is
+// indexed, so readers never wait. Thread-safe, if each host adds its pieces one at a time.
+class LiveRunWriter {
+ public:
+  // Each host keeps its newest `keep` pieces, or all if that is 0.
+  LiveRunWriter(Session session, const ProfileStore& store, uint32_t keep)
+      : session_(std::move(session)), store_(store), keep_(keep) {}
+
+  absl::Status Begin();
+  Recording NewRecording(const Address& host, absl::Time start);
+  // `path` is the piece's trace.
+  absl::StatusOr<IndexedProfile> Add(const Recording& piece, const std::string& path,
+                                     const std::stop_token& abandon);
+  // Leaves nothing if there never was a piece.
+  absl::Status End();
+
+ private:
+  // Only the host's own Add() touches it.
+  struct HostState {
+    stored::LiveHost* listed = nullptr;
+    std::optional<WidePicos> origin;
+    bool gives_dates = true;
+    uint32_t pieces = 0;
+    std::set<std::string> track_keys;
+    // The path of the piece that was dropped last. It stays until the next is dropped, for the
+    // queries that are still reading it.
+    std::string dropped;
+  };
+
+  HostState& StateOf(const std::string& host);
+  absl::StatusOr<IndexedProfile> Index(const Recording& piece, const std::string& path,
+                                       const std::stop_token& abandon);
+  // Gives the path of a piece that can now be removed, or "".
+  absl::StatusOr<std::string> List(const Recording& piece, const std::string& path,
+                                   const IndexedProfile& profile);
+  absl::Status RemovePiece(const std::string& path) const;
+  // Needs `mutex_`.
+  absl::Status Write() const;
+
+  const Session session_;
+  const ProfileStore& store_;
+  const uint32_t keep_;
+  std::atomic<uint32_t> pieces_begun_ = 0;
+
+  std::mutex mutex_;
+  stored::LiveRun run_;
+  std::map<std::string, HostState> hosts_;
+};
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_INGEST_CAPTURE_LIVE_RUN_WRITER_H_

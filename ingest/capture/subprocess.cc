@@ -1,0 +1,87 @@
+#include "ingest/capture/subprocess.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "index/base/text.h"
+#include "index/storage/descriptor.h"
+
+namespace tracezoom {
+namespace {
+
+constexpr size_t kMaxOutputBytes = 1 << 20;
+
+size_t Size(const Descriptor& file) {
+  return std::max<off_t>(0, lseek(file.number(), 0, SEEK_CUR));
+}
+
+absl::StatusOr<std::string> Content(const Descriptor& file) {
+  std::string bytes(Size(file), '\0');
+  TZ_RETURN_IF_ERROR(file.ReadAt(0, bytes.size(), bytes.data()));
+  return ToValidUtf8(absl::StripAsciiWhitespace(bytes));
+}
+
+absl::StatusOr<pid_t> Spawn(std::vector<std::string> command, int output, int errors) {
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (std::string& word : command) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
+  // The child would inherit the signals that this process blocks in order to wait for them.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+
+  pid_t child = 0;
+  const int error =
+      posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error == 0) return child;
+  errno = error;
+  return ErrnoError("run", command[0]);
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> RunProgram(const std::vector<std::string>& command, Deadline deadline,
+                                       const std::stop_token& stop) {
+  const std::string& name = command[0];
+  // Unlike pipes, files in memory need no draining while the program runs.
+  const Descriptor output(memfd_create("stdout", MFD_CLOEXEC), name);
+  const Descriptor errors(memfd_create("stderr", MFD_CLOEXEC), name);
+  if (output.number() < 0 || errors.number() < 0) return ErrnoError("run", name);
+  TZ_ASSIGN_OR_RETURN(const pid_t child, Spawn(command, output.number(), errors.number()));
+
+  int result = 0;
+  while (waitpid(child, &result, WNOHANG) == 0) {
+    const bool is_stopped = !SleepUntil(After(kStopPollPeriod), stop);
+    if (!is_stopped && !HasPassed(deadline) && Size(output) + Size(errors) <= kMaxOutputBytes) {
+      continue;
+    }
+    kill(child, SIGKILL);
+    waitpid(child, &result, 0);
+    if (is_stopped) return absl::CancelledError(absl::StrCat(name, " was stopped"));
+    return absl::DeadlineExceededError(absl::StrCat(name, " did not finish"));
+  }
+  if (WIFEXITED(result) && WEXITSTATUS(result) == 0) return Content(output);
+  TZ_ASSIGN_OR_RETURN(const std::string complaint, Content(errors));
+  return absl::UnknownError(absl::StrCat(name, " failed: ", complaint));
+}
+
+}  // namespace tracezoom

@@ -1,0 +1,26 @@
+#ifndef TRACEZOOM_QUERY_GRPC_TRACE_TABLE_MARKERS_H_
+#define TRACEZOOM_QUERY_GRPC_TRACE_TABLE_MARKERS_H_
+
+#include <thread>
+
+#include "query/catalog/catalog.h"
+
+namespace tracezoom {
+
+inline constexpr absl::string_view kTraceTableSuffix = ".tracetable";
+
+// TensorBoard 1.x asks a master for a host's viewports only if the session's folder holds
+// HOST.tracetable, which it never reads. While this lives, it leaves an empty one for each host of
+// each indexed run in TensorBoard's layout.
+class TraceTableMarkers {
+ public:
+  // `catalog` must outlive it.
+  explicit TraceTableMarkers(Catalog& catalog);
+
+ private:
+  std::jthread thread_;
+};
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_QUERY_GRPC_TRACE_TABLE_MARKERS_H_
