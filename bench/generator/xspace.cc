@@ -21,7 +21,17 @@ constexpr int kEventOffset = 2, kEventDuration = 3, kEventStats = 4;
 constexpr int kStatDouble = 2, kStatUint = 3, kStatInt = 4, kStatRef = 7;
 constexpr int kMapKey = 1, kMapValue = 2;
 
-void PutNumber(ByteWriter& out, int field, uint64_t number) {
+// Stands in for a ByteWriter while events are measured.
+struct ByteCounter {
+  void Byte(uint8_t /*value*/) { ++size; }
+  void Varint(uint64_t value) { size += (std::bit_width(value | 1) + 6) / 7; }
+  void Fixed64(uint64_t value) { size += sizeof value; }
+  void Raw(absl::string_view bytes) { size += bytes.size(); }
+
+  uint64_t size = 0;
+};
+
+void PutNumber(auto& out, int field, uint64_t number) {
   out.Byte(field << 3);
   out.Varint(number);
 }
@@ -34,14 +44,17 @@ void PutBytes(ByteWriter& out, int field, absl::string_view bytes) {
   out.Raw(bytes);
 }
 // For a message that is shorter than 128 bytes, as every event and stat is.
-template <typename Body>
-void PutShort(ByteWriter& out, int field, Body body) {
+void PutShort(ByteCounter& out, int /*field*/, const auto& body) {
+  out.size += 2;
+  body();
+}
+void PutShort(ByteWriter& out, int field, const auto& body) {
   PutLength(out, field, 0);
   const size_t begin = out.size();
   body();
   *(out.Room(0) - (out.size() - begin) - 1) = static_cast<char>(out.size() - begin);
 }
-void PutStat(ByteWriter& out, int field, uint64_t id, int type, uint64_t bits) {
+void PutStat(auto& out, int field, uint64_t id, int type, uint64_t bits) {
   PutShort(out, field, [&] {
     PutNumber(out, kId, id);
     if (type != kStatDouble) return PutNumber(out, type, bits);
@@ -154,30 +167,36 @@ class XSpaceWriter {
   absl::Status PutEvents(std::span<const Track> tracks) {
     for (Step step = job_.FirstStep(); step.number < job_.step_count(); job_.Advance(step)) {
       for (const Track& track : tracks) {
-        job_.Play(step, track, [&](const Event& event) {
-          PutShort(out_, kLineEvents, [&] { PutEvent(step, track, event); });
-        });
+        ByteCounter counter;
+        file_ == nullptr ? PutTrack(counter, step, track) : PutTrack(out_, step, track);
+        measured_ += counter.size;
         TZ_RETURN_IF_ERROR(Drain());
       }
     }
     return absl::OkStatus();
   }
 
-  void PutEvent(const Step& step, const Track& track, const Event& event) {
+  void PutTrack(auto& out, const Step& step, const Track& track) const {
+    job_.Play(step, track, [&](const Event& event) {
+      PutShort(out, kLineEvents, [&] { PutEvent(out, step, track, event); });
+    });
+  }
+
+  void PutEvent(auto& out, const Step& step, const Track& track, const Event& event) const {
     const bool is_sample = IsCounter(track.part);
     const bool is_step = !is_sample && event.op == OpTable::kStep;
-    PutNumber(out_, kId, is_sample ? CounterId(track) : is_step ? StepId(step.number) : event.op);
-    PutNumber(out_, kEventOffset, event.start_ns * kNanosecond);
+    PutNumber(out, kId, is_sample ? CounterId(track) : is_step ? StepId(step.number) : event.op);
+    PutNumber(out, kEventOffset, event.start_ns * kNanosecond);
     if (is_sample) {
-      return PutStat(out_, kEventStats, value_, kStatDouble, std::bit_cast<uint64_t>(event.value));
+      return PutStat(out, kEventStats, value_, kStatDouble, std::bit_cast<uint64_t>(event.value));
     }
-    PutNumber(out_, kEventDuration, (event.end_ns - event.start_ns) * kNanosecond);
-    out_.Raw(op_stats_[event.op].view());
+    PutNumber(out, kEventDuration, (event.end_ns - event.start_ns) * kNanosecond);
+    out.Raw(op_stats_[event.op].view());
     if (is_step) {
-      PutStat(out_, kEventStats, is_root_, kStatInt, 1);
-      PutStat(out_, kEventStats, step_num_, kStatInt, step.number);
+      PutStat(out, kEventStats, is_root_, kStatInt, 1);
+      PutStat(out, kEventStats, step_num_, kStatInt, step.number);
     } else if (event.correlation != 0) {
-      PutStat(out_, kEventStats, correlation_, kStatInt, event.correlation);
+      PutStat(out, kEventStats, correlation_, kStatInt, event.correlation);
     }
   }
 

@@ -43,6 +43,7 @@ export interface Host {
   index_bytes: number;
   properties: { name: string; value: string }[];
   gaps: Interval[];
+  clock_shift_ns: number;
 }
 
 export interface RunInfo extends Interval {

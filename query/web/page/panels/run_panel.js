@@ -16,12 +16,18 @@ export function findingList(findings, className) {
   return el("ul", `findings ${className}`, ...items);
 }
 
+/** @param {Host} host */
+function describeShift({ clock_shift_ns: shift }) {
+  return shift && `clock shifted by ${shift < 0 ? "−" : "+"}${formatExact(Math.abs(shift))}`;
+}
+
 /**
  * @param {Host} host
  * @param {boolean} open
  */
 function describeHost(host, open) {
-  const summary = el("summary", {}, host.name, el("span", "aside", counted(host.slices, "slice")));
+  const aside = [counted(host.slices, "slice"), describeShift(host)].filter(Boolean).join(", ");
+  const summary = el("summary", {}, host.name, el("span", "aside", aside));
   return el(
     "details",
     { open },
