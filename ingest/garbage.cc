@@ -97,7 +97,7 @@ class Collector {
       return !(IsTable(file) || IsUnfinished(file)) || !(lock || IsOld(file));
     });
     // An index ceases to exist with its manifest, so that goes first.
-    std::ranges::stable_partition(files, [](const FileInfo& f) { return f.name == kManifestName; });
+    std::ranges::partition(files, [](const FileInfo& f) { return f.name == kManifestName; });
     TZ_RETURN_IF_ERROR(Remove(folder, files, folder, verdict.empty() ? "leftover" : verdict));
     if (options_.dry_run || verdict.empty()) return absl::OkStatus();
     if (manifest.ok()) RemoveRunSummary(folder);

@@ -46,7 +46,8 @@ absl::Status AddMatches(const Index& index, absl::string_view name, Matches& mat
     postings.Seek(static_cast<int64_t>(label));
     for (; !postings.done() && postings.front().label == label; postings.Pop()) {
       const Posting& posting = postings.front();
-      if ((count += posting.count) > kMaxMatches) {
+      count += posting.count;
+      if (count > kMaxMatches) {
         return absl::InvalidArgumentError(absl::StrCat(
             "more than ", kMaxMatches, " slices match \"", name, "\". Align by a rarer name."));
       }

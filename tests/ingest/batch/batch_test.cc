@@ -153,9 +153,9 @@ TEST(MergedRun, TakesEachFileOnceAndTellsNamesakesApart) {
        {"x/1/t.json", "x/10/t.json", "y/u.json", "y/u.jsonl", "v.json", "v.json"}) {
     runs.push_back(Must(RunFinder().Find(folder.Write(name, kTrace))).at(0));
   }
-  std::vector<std::string> names;
   const RunSource merged = MergeRuns(runs);
-  for (const HostSource& host : merged.hosts) names.push_back(host.name);
+  std::vector<std::string> names(merged.hosts.size());
+  std::ranges::transform(merged.hosts, names.begin(), &HostSource::name);
   EXPECT_THAT(names, ElementsAre("1/t", "10/t", "u.json", "u.jsonl", "v"));
 }
 
