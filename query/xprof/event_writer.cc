@@ -15,7 +15,7 @@ absl::Status XProfEventWriter::Begin(bool is_complete) {
       .Raw(is_complete ? "false" : "true");
   json_.Raw(R"(,"fullTimespan":[)").Time(layout_.extent().start, kMillisecond);
   json_.Raw(",").Time(layout_.extent().end, kMillisecond).Raw(R"(],"traceEvents":[)");
-  return layout_.WriteNames(json_, separator_, output_);
+  return layout_.WriteNames(json_, output_);
 }
 
 void XProfEventWriter::EnterRow(const Piece& piece, const Track& track, uint32_t row) {

@@ -35,7 +35,6 @@ class XProfEventWriter {
   const bool with_args_;
   const Output& output_;
   JsonWriter json_;
-  const char* separator_ = "";
   uint64_t events_ = 0;
   uint64_t samples_ = 0;
   const Track* counter_ = nullptr;  // The one whose entries are open.

@@ -103,8 +103,8 @@ PageLayout::Thread PageLayout::ThreadOf(const Track& track, uint32_t row) const 
   return thread;
 }
 
-absl::Status PageLayout::WriteNames(JsonWriter& json, const char*& separator,
-                                    const Output& output) const {
+absl::Status PageLayout::WriteNames(JsonWriter& json, const Output& output) const {
+  const char* separator = "";
   uint64_t pid = 0;
   uint64_t position = 0;
   const auto begin = [&](absl::string_view name) -> JsonWriter& {

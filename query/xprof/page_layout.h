@@ -30,9 +30,9 @@ class PageLayout {
   // The first start and the last end, in the page's time.
   Window extent() const { return extent_; }
 
-  // Names every process and thread, each event followed by a comma or not as `separator` says. The
-  // page heeds only the names in its first answer.
-  absl::Status WriteNames(JsonWriter& json, const char*& separator, const Output& output) const;
+  // Writes the first events of an answer, which name every process and thread: the page heeds only
+  // the names in its first answer.
+  absl::Status WriteNames(JsonWriter& json, const Output& output) const;
 
  private:
   void NumberTracks(const Host& host, uint64_t first_pid);

@@ -116,7 +116,7 @@ def test_draws_zooms_selects_and_searches_five_million_events(open_run):
     # Every step has one of these, so they come that close only once nothing is thinned away.
     viewer.frame.wait_for_function(
         f"""{SLICES}.filter((s) => s.title === 'load_batch').map((s) => s.start)
-            .filter((start, i, all) => all[i + 10] - start < 20 && all[i + 10] > start).length > 0"""
+            .some((start, i, all) => all[i + 10] - start < 20 && all[i + 10] > start)"""
     )
     viewer.settle()
     viewer.screenshot("zoomed")
