@@ -73,7 +73,7 @@ TEST(DerivedTracks, ThoseInTheFileAreNotMadeAgain) {
 }
 
 TEST(DerivedTracks, TheOrderOfALineDoesNotMatter) {
-  std::mt19937 random(2);
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed)
   PlaneBuilder tpu("/device:TPU:0");
   std::vector<std::string> ops;
   std::vector<std::string> expected;

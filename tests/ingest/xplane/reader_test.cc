@@ -227,7 +227,7 @@ TEST_F(Damage, ZerosCostOnlyTheEventsUnderThem) {
 }
 
 TEST_F(Damage, NoByteLosesEventsSilently) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (int round = 0; round < 300; ++round) {
     std::string damaged = file_;
     const size_t place = whole_[0].offset + random() % (whole_[30].offset - whole_[0].offset);
