@@ -107,8 +107,9 @@ class GzipSource : public Decompressor {
     const int result =
         in_header_ ? isal_read_gzip_header(&state_, &header_) : isal_inflate(&state_);
     if (result == ISAL_DECOMP_OK) in_header_ = false;
+    // After an error, ISA-L's counts of what is left may have wrapped around.
     return Advance{
-        .read = in.size() - state_.avail_in,
+        .read = result < 0 ? 0 : in.size() - state_.avail_in,
         .written = kSourceBlockBytes - std::min<size_t>(state_.avail_out, kSourceBlockBytes),
         .ended_member = state_.block_state == ISAL_BLOCK_FINISH,
         .failed = result < 0};

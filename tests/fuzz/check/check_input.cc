@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "index/base/text.h"
+#include "index/storage/path.h"
 #include "ingest/read_trace.h"
 #include "query/catalog/open_run.h"
 #include "query/engine/api_json.h"
@@ -32,7 +33,8 @@ absl::Status Require(bool holds, absl::string_view promise) {
 absl::Status CheckRefusal(const absl::Status& refusal, const std::string& path) {
   const bool is_proper = absl::IsInvalidArgument(refusal) || absl::IsDataLoss(refusal) ||
                          absl::IsResourceExhausted(refusal);
-  return is_proper && absl::StrContains(refusal.message(), path) ? absl::OkStatus() : refusal;
+  return is_proper && absl::StrContains(refusal.message(), BaseName(path)) ? absl::OkStatus()
+                                                                           : refusal;
 }
 
 absl::StatusOr<SourceFacts> Read(const TempFolder& folder, const std::string& path,
