@@ -86,7 +86,8 @@ std::optional<WidePicos> ParseDecimalTime(absl::string_view number, Picos unit) 
     }
   }
   if (next < end && (*next == 'e' || *next == 'E')) {
-    if (++next < end && *next == '+') ++next;
+    ++next;
+    if (next < end && *next == '+') ++next;
     int written = 0;
     const auto [after, error] = std::from_chars(next, end, written);
     if (error != std::errc()) return std::nullopt;

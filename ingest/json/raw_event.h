@@ -25,7 +25,11 @@ struct RawValue {
   static Type TypeOfWord(absl::string_view word) {
     const char* next = word.data();
     const char* const end = next + word.size();
-    const auto take = [&](char c) { return next != end && *next == c && ++next; };
+    const auto take = [&](char c) {
+      if (next == end || *next != c) return false;
+      ++next;
+      return true;
+    };
     const auto take_digits = [&] {
       const char* const start = next;
       while (next != end && *next >= '0' && *next <= '9') ++next;
