@@ -26,20 +26,22 @@ constexpr int kPortsTried = 20;
 
 // Without a `port`, takes the first free one from the default up.
 absl::StatusOr<std::unique_ptr<HttpServer>> Listen(const std::string& host, int port,
+                                                   const ServerOptions& options,
                                                    const HttpServer::Handler& handler) {
-  if (port >= 0) return HttpServer::Start(host, port, handler);
+  if (port >= 0) return HttpServer::Start(host, port, handler, options);
   for (port = kDefaultPort; port < kDefaultPort + kPortsTried; ++port) {
-    auto server = HttpServer::Start(host, port, handler);
+    auto server = HttpServer::Start(host, port, handler, options);
     if (!absl::IsAlreadyExists(server.status())) return server;
   }
-  return HttpServer::Start(host, 0, handler);
+  return HttpServer::Start(host, 0, handler, options);
 }
 
 std::string Url(const std::string& host, int port, const GatewayOptions& gateway) {
   const absl::string_view prefix =
       absl::StripSuffix(absl::StripPrefix(gateway.path_prefix, "/"), "/");
-  return absl::StrCat("http://", absl::StrContains(host, ':') ? "[" + host + "]" : host, ":", port,
-                      "/", prefix, prefix.empty() ? "" : "/");
+  return absl::StrCat(gateway.access.is_tls ? "https://" : "http://",
+                      absl::StrContains(host, ':') ? "[" + host + "]" : host, ":", port, "/",
+                      prefix, prefix.empty() ? "" : "/");
 }
 
 absl::Status LeaveTerminal(const BackgroundProcess& process) {
@@ -63,6 +65,9 @@ void Serving::Declare(Arguments& arguments) {
   arguments.Add("--token", gateway_.access.token,
                 "Ask clients for this, or for $TRACEZOOM_TOKEN; off loopback one is made up");
   arguments.Add("--no_token", no_token_, "Ask for no token, even off loopback");
+  arguments.Add("--tls_cert", server_.tls_certificate,
+                "Speak TLS, with this PEM certificate chain");
+  arguments.Add("--tls_key", server_.tls_key, "Its key, unless that is in the same file");
   arguments.Add("--read_only", gateway_.access.read_only, "Start no capture");
   arguments.Add("--xprof_static", xprof_static_,
                 "Serve XProf's page at /, from this folder of your XProf installation");
@@ -82,6 +87,7 @@ GatewayOptions Serving::SettleGateway() const {
   AccessOptions& access = gateway.access;
   access.token = no_token_ ? "" : ChooseToken(host_, GivenToken());
   access.is_loopback = IsLoopback(host_);
+  access.is_tls = !server_.tls_certificate.empty();
   return gateway;
 }
 
@@ -111,7 +117,7 @@ absl::Status Serving::Serve(const std::vector<std::string>& paths) const {
   live_options.index = index_options();
   TZ_ASSIGN_OR_RETURN(const auto live, LiveServices::Start(live_options, catalog, router));
   TZ_ASSIGN_OR_RETURN(
-      const auto server, Listen(host_, static_cast<int>(port_), [&](HttpRequest request) {
+      const auto server, Listen(host_, static_cast<int>(port_), server_, [&](HttpRequest request) {
         return metrics.Measure(
             [&] { return PassThroughGateway(std::move(request), gateway, router); });
       }));

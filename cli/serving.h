@@ -8,6 +8,7 @@
 #include "cli/index_flags.h"
 #include "cli/live_flags.h"
 #include "query/http/gateway.h"
+#include "query/http/server_options.h"
 
 namespace tracezoom {
 
@@ -34,6 +35,7 @@ class Serving {
   bool merge_ = false;
   ClockOptions clocks_;
   GatewayOptions gateway_;
+  ServerOptions server_;
   bool no_token_ = false;
   bool in_background_ = false;
   IndexFlags index_flags_;

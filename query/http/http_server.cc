@@ -1,22 +1,20 @@
+// cpp-httplib parses requests and writes answers. The sockets are the listener's, since the library
+// would let idle clients hold all its threads, and read a head of any size.
+
 #include "query/http/http_server.h"
 
 #include <httplib.h>
-#include <sys/socket.h>
 
-#include <atomic>
-#include <cerrno>
-#include <thread>
+#include <mutex>
+#include <set>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "query/http/hangup.h"
+#include "query/http/listener.h"
 
 namespace tracezoom {
 namespace {
-
-// cpp-httplib gives each open connection a thread, and a browser opens six.
-constexpr size_t kConnectionThreads = 192;
-constexpr size_t kMaxBodyBytes = 1 << 20;
 
 HttpRequest Translate(const httplib::Request& in) {
   HttpRequest request{.method = in.method == "HEAD" ? "GET" : in.method,
@@ -48,93 +46,149 @@ void Translate(HttpResponse response, httplib::Response& out) {
   });
 }
 
-class HttplibServer : public HttpServer {
- public:
-  explicit HttplibServer(Handler handler) : handler_(std::move(handler)) {
-    // The library is compiled already, so its macros would change nothing.
-    server_.new_task_queue = [] { return new httplib::ThreadPool(kConnectionThreads); };
-    server_.set_tcp_nodelay(true);  // Or else each answer on a reused connection waits 40 ms.
-    server_.set_keep_alive_max_count(std::numeric_limits<int>::max());
-    server_.set_keep_alive_timeout(2);
-    server_.set_payload_max_length(kMaxBodyBytes);
-    // Its default, SO_REUSEPORT, would let two servers share a port without a word.
-    server_.set_socket_options([this](int socket) {
-      const int on = 1;
-      setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-      listener_ = socket;
-    });
+// One request and its answer. Releases of the library differ in which of these methods they have,
+// so those carry no `override`.
+struct Exchange : httplib::Stream {
+  explicit Exchange(Connection& client) : connection(client) {}
 
-    const auto handle = [this](const httplib::Request& in, httplib::Response& out) {
-      HttpRequest request = Translate(in);
-      request.is_abandoned = WatchForHangup(in.remote_addr, in.remote_port, port_);
-      // The request is the library's own variable. With these it would compress and cut the answer.
-      auto& changeable = const_cast<httplib::Request&>(in);
-      changeable.headers.erase("Accept-Encoding");
-      changeable.ranges.clear();
-      Translate(handler_(std::move(request)), out);
-    };
-    // Its routes are std::regex, which is slow, so only requests with a body go that way.
-    server_.set_pre_routing_handler([handle](const httplib::Request& in, httplib::Response& out) {
-      using Verdict = httplib::Server::HandlerResponse;
-      const bool has_body = in.has_header("Content-Length") || in.has_header("Transfer-Encoding");
-      if (has_body && (in.method == "POST" || in.method == "DELETE")) return Verdict::Unhandled;
-      handle(in, out);
-      return Verdict::Handled;
-    });
-    server_.Post(".*", handle);
-    server_.Delete(".*", handle);
-    server_.set_error_handler([](const httplib::Request&, httplib::Response& out) {
-      if (!out.body.empty()) return;
-      const bool is_large = out.status == 413 || out.status == 414;
-      Translate(ErrorResponse(out.status, is_large ? "the request is too large"
-                                                   : "the request could not be understood"),
-                out);
-    });
+  ssize_t read(char* out, size_t count) override { return connection.Read(out, count); }
+  ssize_t write(const char* bytes, size_t count) override {
+    return connection.Write({bytes, count}) ? static_cast<ssize_t>(count) : -1;
   }
+  socket_t socket() const override { return connection.socket(); }
+  void get_remote_ip_and_port(std::string&, int&) const override {}
+  void get_local_ip_and_port(std::string&, int&) const override {}
+  bool is_readable() const override { return true; }
+  // NOLINTBEGIN
+  bool is_writable() const { return true; }
+  bool wait_readable() const { return true; }
+  bool wait_writable() const { return true; }
+  time_t duration() const { return 0; }
+  // NOLINTEND
 
-  ~HttplibServer() override {
-    server_.stop();
-    if (thread_.joinable()) thread_.join();
+  Connection& connection;
+  // Or else the rest of the request would pass for the next one.
+  bool was_read_whole = false;
+  std::optional<std::string> counted_path;
+};
+
+// The library hands its callbacks nothing of ours, but calls them on the connection's thread.
+thread_local Exchange* current_exchange = nullptr;
+
+class HttplibServer : public HttpServer, private httplib::Server {
+ public:
+  using Handler = HttpServer::Handler;
+
+  HttplibServer(Handler handler, ServerOptions options)
+      : handler_(std::move(handler)), options_(std::move(options)) {
+    svr_sock_ = 0;  // Without one, the library thinks that it is stopping and cuts streams short.
+    set_keep_alive_max_count(std::numeric_limits<int>::max());
+    set_keep_alive_timeout(options_.idle_timeout / std::chrono::seconds(1));
+    set_payload_max_length(options_.max_body_bytes);
+    set_pre_routing_handler(std::bind_front(&HttplibServer::TakeHead, this));
+    const httplib::Server::Handler take_whole = std::bind_front(&HttplibServer::TakeWhole, this);
+    Post(".*", take_whole);
+    Delete(".*", take_whole);
+    set_error_handler([](const httplib::Request&, httplib::Response& out) {
+      if (current_exchange->was_read_whole && !out.body.empty()) return;
+      const bool is_large = out.status == 413 || out.status == 414;
+      Translate(ErrorResponse(out.status, is_large            ? "the request is too large"
+                                          : out.status >= 500 ? "the server failed"
+                                                              : "the request was not understood"),
+                out);
+      out.set_header("Connection", "close");
+    });
   }
 
   absl::Status Listen(const std::string& host, int port) {
-    errno = 0;
-    port_ = port == 0 ? server_.bind_to_any_port(host) : port;
-    if (port_ < 0 || (port != 0 && !server_.bind_to_port(host, port))) {
-      const std::string address = absl::StrCat(host, ":", port);
-      if (errno == EADDRINUSE) {
-        return absl::AlreadyExistsError(
-            absl::StrCat(address, " is in use. Choose another --port."));
-      }
-      if (errno == 0) errno = EADDRNOTAVAIL;
-      return ErrnoError("listen on", address);
-    }
-    listen(listener_, SOMAXCONN);  // The library's backlog is 5.
-    thread_ = std::thread([this] {
-      server_.listen_after_bind();
-      has_ended_ = true;
-    });
-    // Until then stop() would do nothing.
-    while (!server_.is_running() && !has_ended_) std::this_thread::yield();
+    TZ_ASSIGN_OR_RETURN(listener_, Listener::Start(host, port, options_,
+                                                   std::bind_front(&HttplibServer::Answer, this)));
     return absl::OkStatus();
   }
 
-  int port() const override { return port_; }
+  int port() const override { return listener_->port(); }
 
  private:
+  bool Answer(Connection& connection) {
+    Exchange exchange(connection);
+    current_exchange = &exchange;
+    bool is_last = false;
+    const bool was_answered = Process(*this, exchange, is_last);
+    current_exchange = nullptr;
+    if (exchange.counted_path) {
+      const std::lock_guard lock(mutex_);
+      under_way_.erase(under_way_.find(*exchange.counted_path));
+    }
+    return was_answered && exchange.was_read_whole && !is_last;
+  }
+
+  // A template, so that only the form that the library has is compiled.
+  static bool Process(auto& self, Exchange& exchange, bool& is_last) {
+    if constexpr (requires { self.process_request(exchange, false, is_last, nullptr); }) {
+      return self.process_request(exchange, false, is_last, nullptr);
+    } else {
+      return self.process_request(exchange, "", 0, "", 0, false, is_last, nullptr);
+    }
+  }
+
+  // The library's routes are std::regex, which is slow, so only requests with a body go that way.
+  HandlerResponse TakeHead(const httplib::Request& in, httplib::Response& out) {
+    uint64_t length = 0;
+    const bool is_chunked = in.has_header("Transfer-Encoding");
+    if (in.has_header("Content-Length") &&
+        !absl::SimpleAtoi(in.get_header_value("Content-Length"), &length)) {
+      out.status = 400;
+    } else if (length == 0 && !is_chunked) {
+      TakeWhole(in, out);
+    } else if (length > options_.max_body_bytes) {
+      out.status = 413;
+    } else if (in.has_header("Content-Encoding")) {
+      out.status = 415;  // The library would inflate it without a limit.
+    } else if (in.method != "POST" && (in.method != "DELETE" || is_chunked)) {
+      out.status = 400;
+    } else {
+      current_exchange->connection.AllowBody();
+      return HandlerResponse::Unhandled;
+    }
+    return HandlerResponse::Handled;
+  }
+
+  void TakeWhole(const httplib::Request& in, httplib::Response& out) {
+    Exchange& exchange = *current_exchange;
+    exchange.was_read_whole = true;
+    HttpRequest request = Translate(in);
+    request.is_abandoned = [&connection = exchange.connection] { return connection.HasGone(); };
+    // The request is the library's own variable. With these it would compress and cut the answer.
+    auto& changeable = const_cast<httplib::Request&>(in);
+    changeable.headers.erase("Accept-Encoding");
+    changeable.ranges.clear();
+    if (Admit(request.path, exchange)) return Translate(handler_(std::move(request)), out);
+    HttpResponse refusal =
+        ErrorResponse(503, absl::StrCat("too many requests for ", request.path, " are under way"));
+    refusal.headers["Retry-After"] = "1";
+    Translate(std::move(refusal), out);
+  }
+
+  bool Admit(const std::string& path, Exchange& exchange) {
+    const std::lock_guard lock(mutex_);
+    if (under_way_.count(path) >= options_.max_requests_per_path) return false;
+    exchange.counted_path = *under_way_.insert(path);
+    return true;
+  }
+
   const Handler handler_;
-  httplib::Server server_;
-  int listener_ = -1;
-  int port_ = 0;
-  std::atomic<bool> has_ended_ = false;
-  std::thread thread_;
+  const ServerOptions options_;
+  std::mutex mutex_;
+  std::multiset<std::string> under_way_;  // The path of each request.
+  std::unique_ptr<Listener> listener_;    // Last, since its threads use the rest.
 };
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const std::string& host, int port,
-                                                              Handler handler) {
-  auto server = std::make_unique<HttplibServer>(std::move(handler));
+                                                              Handler handler,
+                                                              const ServerOptions& options) {
+  auto server = std::make_unique<HttplibServer>(std::move(handler), options);
   TZ_RETURN_IF_ERROR(server->Listen(host, port));
   return server;
 }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "query/http/router.h"
+#include "query/http/server_options.h"
 
 namespace tracezoom {
 
@@ -17,7 +18,8 @@ class HttpServer {
 
   // Port 0 takes any that is free. kAlreadyExists if the port is taken.
   static absl::StatusOr<std::unique_ptr<HttpServer>> Start(const std::string& host, int port,
-                                                           Handler handler);
+                                                           Handler handler,
+                                                           const ServerOptions& options = {});
 
   virtual ~HttpServer() = default;
 
