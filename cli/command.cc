@@ -22,6 +22,7 @@ std::unique_ptr<Command> MakeSliceCommand();
 std::unique_ptr<Command> MakeStatsCommand();
 std::unique_ptr<Command> MakeStepsCommand();
 std::unique_ptr<Command> MakeTracksCommand();
+std::unique_ptr<Command> MakeVerifyCommand();
 
 std::vector<CommandEntry> AllCommands() {
   return {
@@ -40,6 +41,7 @@ std::vector<CommandEntry> AllCommands() {
       {"steps", "Split each step into compute, communication and idle time", MakeStepsCommand},
       {"export", "Write part of a run as Trace Event JSON", MakeExportCommand},
       {"bench", "Time zooms and pans against an index or a server", MakeBenchCommand},
+      {"verify", "Check every byte of indexes", MakeVerifyCommand},
       {"generate", "Make up a trace of any size", MakeGenerateCommand},
       {"demo", "Generate a trace, index it and serve it", MakeDemoCommand},
   };

@@ -74,6 +74,8 @@ void Serving::Declare(Arguments& arguments) {
   arguments.Add("--merge", merge_, "Serve every trace in and below the paths as one run");
   DeclareClockFlags(arguments, clocks_);
   arguments.Add("--background", in_background_, "Return once it is serving");
+  arguments.Add("--cache_mb", cache_mb_, Catalog::kMinCacheBytes >> 20, 1 << 24,
+                "Memory for all caches together");
   index_flags_.Declare(arguments);
 }
 
@@ -100,9 +102,11 @@ absl::Status Serving::Serve(const std::vector<std::string>& paths) const {
   const StopSignals stop_signals;
 
   const GatewayOptions gateway = SettleGateway();
-  Catalog catalog({.paths = paths,
-                   .opening = {.indexing = index_options(), .clocks = clocks_},
-                   .merges = merge_});
+  Catalog::Options cataloguing{.paths = paths,
+                               .opening = {.indexing = index_options(), .clocks = clocks_},
+                               .merges = merge_};
+  cataloguing.LimitCaches(static_cast<size_t>(cache_mb_) << 20);
+  Catalog catalog(std::move(cataloguing));
   Router router;
   AddApiRoutes(catalog, router);
   AddViewerRoutes(router);

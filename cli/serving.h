@@ -36,6 +36,7 @@ class Serving {
   ClockOptions clocks_;
   GatewayOptions gateway_;
   ServerOptions server_;
+  int64_t cache_mb_ = 320;
   bool no_token_ = false;
   bool in_background_ = false;
   IndexFlags index_flags_;

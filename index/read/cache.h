@@ -55,11 +55,12 @@ struct ReadCaches {
   static constexpr size_t kDefaultBlockBytes = size_t{192} << 20;
   // An open table counts for at least this much, which bounds the open files at 384.
   static constexpr size_t kMinTableBytes = size_t{128} << 10;
+  static constexpr size_t kTableBytes = 384 * kMinTableBytes;
 
   explicit ReadCaches(size_t block_bytes = kDefaultBlockBytes) : blocks(block_bytes) {}
 
   Cache blocks;  // Decoded.
-  Cache tables{384 * kMinTableBytes};
+  Cache tables{kTableBytes};
 };
 
 }  // namespace tracezoom

@@ -7,7 +7,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "index/format/compression.h"
-#include "index/storage/storage.h"
 
 namespace tracezoom {
 namespace {
@@ -70,8 +69,8 @@ class LevelDbTable : public TableReader, private leveldb::RandomAccessFile {
 
 }  // namespace
 
-absl::StatusOr<std::shared_ptr<TableReader>> TableReader::Open(const std::string& path,
-                                                               uint64_t size) {
+absl::StatusOr<std::unique_ptr<ReadableFile>> OpenTableFile(const std::string& path,
+                                                            uint64_t size) {
   absl::StatusOr<std::unique_ptr<ReadableFile>> file = StorageFor(path).Open(path);
   if (absl::IsNotFound(file.status()))
     return absl::DataLossError(absl::StrCat(path, " is missing"));
@@ -79,7 +78,13 @@ absl::StatusOr<std::shared_ptr<TableReader>> TableReader::Open(const std::string
   if ((*file)->size() != size) {
     return Damaged(path, absl::StrCat("it has ", (*file)->size(), " bytes, not ", size));
   }
-  auto table = std::make_shared<LevelDbTable>(path, *std::move(file));
+  return file;
+}
+
+absl::StatusOr<std::shared_ptr<TableReader>> TableReader::Open(const std::string& path,
+                                                               uint64_t size) {
+  TZ_ASSIGN_OR_RETURN(std::unique_ptr<ReadableFile> file, OpenTableFile(path, size));
+  auto table = std::make_shared<LevelDbTable>(path, std::move(file));
   TZ_RETURN_IF_ERROR(table->ReadIndexBlock());
   return table;
 }

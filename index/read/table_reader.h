@@ -5,9 +5,12 @@
 #include <memory>
 #include <string>
 
-#include "index/base/status.h"
+#include "index/storage/storage.h"
 
 namespace tracezoom {
+
+// DataLoss if the file is missing or not of that size.
+absl::StatusOr<std::unique_ptr<ReadableFile>> OpenTableFile(const std::string& path, uint64_t size);
 
 // One LevelDB table, with every checksum verified. Thread-safe.
 class TableReader {

@@ -30,6 +30,7 @@ absl::Status BlockWriter::Publish(stored::Manifest& manifest) {
     listed.set_file(table.file);
     listed.set_size(table.size);
     listed.set_last_key(table.last_key);
+    listed.set_checksum(table.checksum);
   }
   TZ_RETURN_IF_ERROR(WriteManifest(folder_, manifest));
   tables_.Keep();

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "absl/strings/str_format.h"
+#include "index/format/checksum.h"
 #include "index/format/manifest.h"
 #include "index/storage/path.h"
 #include "index/storage/storage.h"
@@ -46,9 +47,11 @@ class TableWriter::OpenTable : private leveldb::WritableFile {
     return status_.ok() ? file_->Commit() : status_;
   }
   uint64_t size() const { return builder_.FileSize(); }
+  uint64_t checksum() const { return checksum_.value(); }
 
  private:
   leveldb::Status Append(const leveldb::Slice& bytes) override {
+    checksum_.Add({bytes.data(), bytes.size()});
     if (status_.ok()) status_ = file_->Append({bytes.data(), bytes.size()});
     return {};
   }
@@ -58,6 +61,7 @@ class TableWriter::OpenTable : private leveldb::WritableFile {
 
   std::unique_ptr<tracezoom::WritableFile> file_;
   absl::Status status_;
+  Checksum checksum_;
   leveldb::TableBuilder builder_;
   bool finished_ = false;
 };
@@ -92,6 +96,7 @@ absl::Status TableWriter::FinishTable() {
   const std::unique_ptr<OpenTable> table = std::move(open_);
   TZ_RETURN_IF_ERROR(table->Finish());
   tables_.back().size = table->size();
+  tables_.back().checksum = table->checksum();
   return absl::OkStatus();
 }
 

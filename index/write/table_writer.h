@@ -18,6 +18,7 @@ class TableWriter {
     std::string file;
     uint64_t size = 0;
     std::string last_key;
+    uint64_t checksum = 0;
   };
 
   TableWriter(std::string folder, uint64_t table_bytes);

@@ -34,7 +34,9 @@ struct Catalog::Entry {
   std::shared_ptr<const Run> run;  // May be closed while the state is kReady.
   api::RunEntry listing = DescribeSource(source);
   bool has_met_damage = false;
+  size_t run_bytes = 0;
   std::string damaged_index;  // Its folder.
+  int damage_reports = 0;
 };
 
 namespace {
@@ -44,8 +46,28 @@ constexpr std::chrono::seconds kRetryAfter(30);
 // A bucket charges for every listing.
 constexpr std::chrono::seconds kBucketScanInterval(30);
 constexpr size_t kShiftedRunsKept = 4;
+// Damage that keeps coming back must reach the client as an error in the end.
+constexpr int kQuietRepairs = 8;
+
+size_t MemoryBytes(const Run& run) {
+  size_t bytes = 0;
+  for (const Host& host : run.hosts()) {
+    bytes += host.tracks.size() * (sizeof(Track) + sizeof(void*));
+    for (const Piece& piece : host.pieces) {
+      bytes += piece.index->manifest().SpaceUsedLong() +
+               piece.tracks.size() * (sizeof(TrackPart) + 2 * sizeof(void*));
+    }
+  }
+  return bytes;
+}
 
 }  // namespace
+
+void Catalog::Options::LimitCaches(size_t bytes) {
+  bytes -= ReadCaches::kTableBytes;
+  max_open_bytes = bytes / 4;
+  opening.caches = std::make_shared<ReadCaches>(bytes - max_open_bytes);
+}
 
 Catalog::Catalog(Options options)
     : options_(std::move(options)),
@@ -124,8 +146,9 @@ absl::StatusOr<Catalog::Lookup> Catalog::Find(const std::string& name) {
   return lookup;
 }
 
-absl::StatusOr<std::shared_ptr<const Run>> Catalog::Await(const std::string& name) {
-  while (true) {
+absl::StatusOr<std::shared_ptr<const Run>> Catalog::Await(
+    const std::string& name, const std::function<bool()>& is_abandoned) {
+  while (!is_abandoned || !is_abandoned()) {
     std::unique_lock lock(mutex_);
     const uint64_t known = revision_;
     if (stopped_) return absl::UnavailableError("the server is stopping");
@@ -134,6 +157,7 @@ absl::StatusOr<std::shared_ptr<const Run>> Catalog::Await(const std::string& nam
     if (lookup.run) return std::move(lookup.run);
     AwaitChange(known, std::chrono::seconds(1));
   }
+  return absl::CancelledError("the client has gone");
 }
 
 absl::StatusOr<std::shared_ptr<const Run>> Catalog::WithClocks(const Run& run,
@@ -158,14 +182,14 @@ void Catalog::AwaitChange(uint64_t known, std::chrono::milliseconds timeout) {
   changed_.wait_for(lock, timeout, [&] { return stopped_ || revision_ != known; });
 }
 
-void Catalog::ReportDamage(const Run& run, const absl::Status& damage) {
+bool Catalog::ReportDamage(const Run& run, const absl::Status& damage) {
   const Index* damaged = nullptr;
   for (const Host& host : run.hosts()) {
     for (const Piece& piece : host.pieces) {
       if (absl::StartsWith(damage.message(), piece.index->folder())) damaged = piece.index.get();
     }
   }
-  if (damaged == nullptr) return;
+  if (damaged == nullptr) return false;
   // If the index has been replaced since it was opened, the new one deserves a try.
   const absl::StatusOr<stored::Manifest> now = ReadManifest(damaged->folder());
   const bool is_same =
@@ -173,13 +197,15 @@ void Catalog::ReportDamage(const Run& run, const absl::Status& damage) {
 
   const std::lock_guard lock(mutex_);
   const std::shared_ptr<Entry> entry = EntryNamed(run.name());
-  if (!entry || entry->run.get() != &run) return;
+  if (!entry) return false;
+  if (entry->run.get() != &run) return true;  // Another request has reported it.
   entry->run = nullptr;
   entry->state = Entry::kWaiting;
   entry->was_tried = is_same;
   entry->has_met_damage = true;
   if (is_same) entry->damaged_index = damaged->folder();
   changed_.notify_all();
+  return ++entry->damage_reports <= kQuietRepairs;
 }
 
 void Catalog::Scan() { ScanIfOlderThan({}); }
@@ -284,6 +310,7 @@ void Catalog::Settle(Entry& entry, const absl::StatusOr<std::shared_ptr<const Ru
   if (opened.ok()) {
     entry.state = Entry::kReady;
     entry.run = *opened;
+    entry.run_bytes = MemoryBytes(*entry.run);
     DescribeContents(*entry.run, entry.listing);
   } else {
     entry.state = Entry::kFailed;
@@ -292,16 +319,23 @@ void Catalog::Settle(Entry& entry, const absl::StatusOr<std::shared_ptr<const Ru
     entry.listing.set_state("failed");
     entry.listing.set_error(ToValidUtf8(opened.status().message()));
   }
-
-  std::vector<Entry*> open;
-  for (const auto& other : entries_) {
-    if (other->run && other.get() != &entry) open.push_back(other.get());
-  }
-  if (!open.empty() && open.size() >= options_.max_open_runs) {
-    (*std::ranges::min_element(open, {}, &Entry::last_use))->run = nullptr;
-  }
+  CloseRunsBeside(entry);
   ++revision_;
   changed_.notify_all();
+}
+
+void Catalog::CloseRunsBeside(const Entry& kept) {
+  std::vector<Entry*> open;
+  for (const auto& entry : entries_) {
+    if (entry->run && entry.get() != &kept) open.push_back(entry.get());
+  }
+  std::ranges::sort(open, std::greater(), &Entry::last_use);
+  size_t runs = 1;
+  size_t bytes = kept.run_bytes;
+  for (Entry* entry : open) {
+    bytes += entry->run_bytes;
+    if (++runs > options_.max_open_runs || bytes > options_.max_open_bytes) entry->run = nullptr;
+  }
 }
 
 }  // namespace tracezoom

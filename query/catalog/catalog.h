@@ -4,6 +4,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -19,15 +20,22 @@ namespace tracezoom {
 // them in the background: those that somebody waits for first, then the newest. Thread-safe.
 class Catalog {
  public:
+  static constexpr size_t kMinCacheBytes = size_t{64} << 20;
+
   struct Options {
     std::vector<std::string> paths;
     OpenOptions opening;
     // The pause between scans, or ten times what a scan takes if that is more.
     std::chrono::milliseconds scan_interval{1000};
-    // Runs beyond so many are closed, least recently used first, and opened again on demand.
+    // Beyond either, runs are closed, least recently used first, and opened again on demand. The
+    // one that was opened last stays, whatever its size.
     size_t max_open_runs = 16;
+    size_t max_open_bytes = size_t{64} << 20;
     // Offers all that it finds as one run.
     bool merges = false;
+
+    // Shares `bytes`, at least kMinCacheBytes, between blocks, open tables and open runs.
+    void LimitCaches(size_t bytes);
   };
 
   // Either the run, or how far it has been indexed.
@@ -46,7 +54,8 @@ class Catalog {
   // kFailedPrecondition, if it could not be indexed.
   absl::StatusOr<Lookup> Find(const std::string& name);
   // The same, but waits for the run to be indexed.
-  absl::StatusOr<std::shared_ptr<const Run>> Await(const std::string& name);
+  absl::StatusOr<std::shared_ptr<const Run>> Await(
+      const std::string& name, const std::function<bool()>& is_abandoned = nullptr);
 
   // `run` with other clocks than those of the options. The last few are remembered.
   absl::StatusOr<std::shared_ptr<const Run>> WithClocks(const Run& run, const ClockOptions& clocks);
@@ -57,8 +66,8 @@ class Catalog {
   // Looks for new files now.
   void Scan();
   // Says that a query of `run` met a damaged or missing block. The run is opened again, and what is
-  // still damaged then is indexed again.
-  void ReportDamage(const Run& run, const absl::Status& damage);
+  // still damaged then is indexed again. Tells whether asking again is likely to succeed.
+  bool ReportDamage(const Run& run, const absl::Status& damage);
   // Ends all waiting and indexing.
   void Stop();
 
@@ -81,6 +90,7 @@ class Catalog {
   std::shared_ptr<Entry> EntryNamed(const std::string& name) const;
   std::shared_ptr<Entry> NextToIndex() const;
   void Settle(Entry& entry, const absl::StatusOr<std::shared_ptr<const Run>>& opened);
+  void CloseRunsBeside(const Entry& kept);
 
   const Options options_;
 

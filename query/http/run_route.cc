@@ -30,9 +30,10 @@ absl::StatusOr<std::shared_ptr<const Run>> WithClocks(Catalog& catalog,
   return clocks.empty() ? std::move(run) : catalog.WithClocks(*run, clocks);
 }
 
-absl::StatusOr<HttpResponse> Answer(Catalog& catalog, const RunHandler& handler,
-                                    const HttpRequest& request,
-                                    const std::shared_ptr<const Run>& run) {
+// Nothing if the index turned out to be damaged or gone, and is being mended.
+std::optional<absl::StatusOr<HttpResponse>> Answer(Catalog& catalog, const RunHandler& handler,
+                                                   const HttpRequest& request,
+                                                   const std::shared_ptr<const Run>& run) {
   const std::string tag = EntityTag(request, *run);
   if (absl::StrContains(request.Header("if-none-match"), tag.substr(2))) {
     return HttpResponse{.status = 304, .headers = {{"ETag", tag}}};
@@ -40,8 +41,19 @@ absl::StatusOr<HttpResponse> Answer(Catalog& catalog, const RunHandler& handler,
   const auto shifted = WithClocks(catalog, run, request.parameters);
   absl::StatusOr<HttpResponse> response =
       shifted.ok() ? handler(request, *shifted) : shifted.status();
-  if (response.ok()) response->headers["ETag"] = tag;
-  if (absl::IsDataLoss(response.status())) catalog.ReportDamage(*run, response.status());
+  const auto report = [&catalog, run](const absl::Status& status) {
+    return absl::IsDataLoss(status) && catalog.ReportDamage(*run, status);
+  };
+  if (report(response.status())) return std::nullopt;
+  if (!response.ok()) return response;
+  response->headers["ETag"] = tag;
+  if (response->stream) {
+    response->stream = [report, stream = std::move(response->stream)](const Output& output) {
+      absl::Status status = stream(output);
+      report(status);
+      return status;
+    };
+  }
   return response;
 }
 
@@ -50,22 +62,28 @@ absl::StatusOr<HttpResponse> Answer(Catalog& catalog, const RunHandler& handler,
 Router::Handler ForRun(Catalog& catalog, RunHandler handler) {
   return [&catalog, handler = std::move(handler)](
              const HttpRequest& request) -> absl::StatusOr<HttpResponse> {
-    TZ_ASSIGN_OR_RETURN(const Catalog::Lookup found, catalog.Find(request.parameters.Text("run")));
-    if (!found.run) {
-      HttpResponse response = MessageResponse(request, found.indexing);
-      response.status = 202;
-      response.headers["Retry-After"] = "1";
-      return response;
+    while (true) {
+      TZ_ASSIGN_OR_RETURN(const Catalog::Lookup found,
+                          catalog.Find(request.parameters.Text("run")));
+      if (!found.run) {
+        HttpResponse response = MessageResponse(request, found.indexing);
+        response.status = 202;
+        response.headers["Retry-After"] = "1";
+        return response;
+      }
+      if (auto answer = Answer(catalog, handler, request, found.run)) return *std::move(answer);
     }
-    return Answer(catalog, handler, request, found.run);
   };
 }
 
 Router::Handler ForRunOnceIndexed(Catalog& catalog, RunHandler handler) {
   return [&catalog, handler = std::move(handler)](
              const HttpRequest& request) -> absl::StatusOr<HttpResponse> {
-    TZ_ASSIGN_OR_RETURN(const auto run, catalog.Await(request.parameters.Text("run")));
-    return Answer(catalog, handler, request, run);
+    while (true) {
+      TZ_ASSIGN_OR_RETURN(const auto run,
+                          catalog.Await(request.parameters.Text("run"), request.is_abandoned));
+      if (auto answer = Answer(catalog, handler, request, run)) return *std::move(answer);
+    }
   };
 }
 

@@ -1,1 +1,1 @@
-tracezoom_test(safety FOLDERS . USES tracezoom::http)
+tracezoom_test(safety FOLDERS . USES tracezoom::http tracezoom::generator)
