@@ -11,6 +11,7 @@ namespace {
 
 std::vector<std::string> Descriptions(const Reading& reading) {
   std::vector<std::string> lines;
+  lines.reserve(reading.processes.size() + reading.tracks.size());
   for (const auto& [key, process] : reading.processes) {
     lines.push_back(absl::StrCat(key, "|", process.name.value_or("?")));
   }

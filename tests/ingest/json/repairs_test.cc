@@ -198,7 +198,7 @@ class RandomTrace {
     std::vector<std::string> events(1 + Below(60));
     for (std::string& event : events) event = Event(0);
     const Form& form = kForms[Below(std::size(kForms))];
-    const std::string json = form.Of(events);
+    std::string json = form.Of(events);
     if (form.open.empty() || Below(2) == 0) return json;
     return absl::StrReplaceAll(json, {{",\"", ",\n  \""}, {"{\"", "{\n  \""}});
   }
