@@ -46,7 +46,7 @@ class Follower {
     // A recording of ours that outlived its connection would make the server busy for good.
     if (left_recording_) client_.StopContinuous().IgnoreError();
     left_recording_ = false;
-    const absl::Status started = client_.StartContinuous(context_.session);
+    absl::Status started = client_.StartContinuous(context_.session);
     if (OutcomeOf(started) == api::Capture::UNSUPPORTED) return RepeatCaptures();
     if (OutcomeOf(started) == api::Capture::BUSY) return started;
 

@@ -12,6 +12,8 @@ namespace tracezoom {
 namespace {
 
 constexpr absl::string_view kPiecesFolder = "pieces";
+// A server goes on reading a dropped piece until its next scan, about a second later.
+constexpr Millis kDroppedPieceStays{3000};
 
 WidePicos ToPicos(absl::Time time) { return WidePicos{absl::ToUnixNanos(time)} * kNanosecond; }
 
@@ -36,8 +38,8 @@ absl::StatusOr<IndexedProfile> LiveRunWriter::Add(const Recording& piece, const 
     piece.session.RemoveIfEmpty();
     return profile;
   }
-  TZ_ASSIGN_OR_RETURN(const std::string unused, List(piece, path, *profile));
-  TZ_RETURN_IF_ERROR(RemovePiece(unused));
+  TZ_RETURN_IF_ERROR(List(piece, path, *profile));
+  TZ_RETURN_IF_ERROR(RemoveDropped(StateOf(piece.host), After({})));
   return profile;
 }
 
@@ -51,7 +53,7 @@ absl::Status LiveRunWriter::End() {
   }
   run_.set_is_recording(false);
   TZ_RETURN_IF_ERROR(Write());
-  for (const auto& [name, host] : hosts_) TZ_RETURN_IF_ERROR(RemovePiece(host.dropped));
+  for (auto& [name, host] : hosts_) TZ_RETURN_IF_ERROR(RemoveDropped(host, Deadline::max()));
   return absl::OkStatus();
 }
 
@@ -73,8 +75,8 @@ absl::StatusOr<IndexedProfile> LiveRunWriter::Index(const Recording& piece, cons
   return store_.Index(path, {host.origin, ToPicos(piece.start)}, abandon);
 }
 
-absl::StatusOr<std::string> LiveRunWriter::List(const Recording& piece, const std::string& path,
-                                                const IndexedProfile& profile) {
+absl::Status LiveRunWriter::List(const Recording& piece, const std::string& path,
+                                 const IndexedProfile& profile) {
   HostState& host = StateOf(piece.host);
   const std::lock_guard lock(mutex_);
   if (host.listed == nullptr) {
@@ -97,19 +99,21 @@ absl::StatusOr<std::string> LiveRunWriter::List(const Recording& piece, const st
   added.set_start_unix_ns(Narrow(profile.start / kNanosecond));
   added.set_end_unix_ns(Narrow(std::max(profile.end, profile.start + length) / kNanosecond));
 
-  std::string unused;
   if (keep_ > 0 && std::cmp_greater(pieces.size(), keep_)) {
-    unused = std::exchange(host.dropped, JoinPath(session_.folder(), pieces[0].path()));
+    host.dropped.emplace_back(After(kDroppedPieceStays),
+                              JoinPath(session_.folder(), pieces[0].path()));
     pieces.DeleteSubrange(0, 1);
   }
-  TZ_RETURN_IF_ERROR(Write());
-  return unused;
+  return Write();
 }
 
-absl::Status LiveRunWriter::RemovePiece(const std::string& path) const {
-  if (path.empty()) return absl::OkStatus();
-  TZ_RETURN_IF_ERROR(store_.RemoveIndex(path));
-  return RemoveFolder(ParentPath(path));
+absl::Status LiveRunWriter::RemoveDropped(HostState& host, Deadline now) const {
+  for (; !host.dropped.empty() && host.dropped.front().first <= now; host.dropped.pop_front()) {
+    const std::string& path = host.dropped.front().second;
+    TZ_RETURN_IF_ERROR(store_.RemoveIndex(path));
+    TZ_RETURN_IF_ERROR(RemoveFolder(ParentPath(path)));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status LiveRunWriter::Write() const {

@@ -2,6 +2,7 @@
 #define TRACEZOOM_INGEST_CAPTURE_LIVE_RUN_WRITER_H_
 
 #include <atomic>
+#include <deque>
 #include <map>
 #include <mutex>
 #include <set>
@@ -10,6 +11,7 @@
 
 #include "absl/time/time.h"
 #include "ingest/capture/address.h"
+#include "ingest/capture/deadline.h"
 #include "ingest/capture/profile_store.h"
 #include "ingest/capture/session.h"
 #include "proto/live_run.pb.h"
@@ -50,18 +52,15 @@ class LiveRunWriter {
     bool gives_dates = true;
     uint32_t pieces = 0;
     std::set<std::string> track_keys;
-    // The path of the piece that was dropped last. It stays until the next is dropped, for the
-    // queries that are still reading it.
-    std::string dropped;
+    // The paths of the pieces that were dropped, each with the time until which it stays.
+    std::deque<std::pair<Deadline, std::string>> dropped;
   };
 
   HostState& StateOf(const std::string& host);
   absl::StatusOr<IndexedProfile> Index(const Recording& piece, const std::string& path,
                                        const std::stop_token& abandon);
-  // Gives the path of a piece that can now be removed, or "".
-  absl::StatusOr<std::string> List(const Recording& piece, const std::string& path,
-                                   const IndexedProfile& profile);
-  absl::Status RemovePiece(const std::string& path) const;
+  absl::Status List(const Recording& piece, const std::string& path, const IndexedProfile& profile);
+  absl::Status RemoveDropped(HostState& host, Deadline now) const;
   // Needs `mutex_`.
   absl::Status Write() const;
 

@@ -25,7 +25,7 @@ class OpenRuns {
       if (run->overview()->name() == name) return run;
     }
     lock.unlock();
-    TZ_ASSIGN_OR_RETURN(const auto run, ThinnedRun::Open(client_, name, caches_));
+    TZ_ASSIGN_OR_RETURN(auto run, ThinnedRun::Open(client_, name, caches_));
     lock.lock();
     runs_.push_front(run);
     runs_.resize(std::min(runs_.size(), kKept));

@@ -67,7 +67,7 @@ Host HostLike(const Host& model) {
 absl::StatusOr<std::shared_ptr<ThinnedRun>> ThinnedRun::Open(const MasterClient& client,
                                                              const std::string& session,
                                                              std::shared_ptr<ReadCaches> caches) {
-  const std::shared_ptr<ThinnedRun> run(new ThinnedRun(client, session, std::move(caches)));
+  std::shared_ptr<ThinnedRun> run(new ThinnedRun(client, session, std::move(caches)));
   Run::Parts parts = {.name = session};
   parts.diagnostics.Add(kThinned, std::nullopt);
   for (const std::string& name : client.HostsOf(session)) parts.hosts.push_back({.name = name});

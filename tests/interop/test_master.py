@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import grpc
@@ -225,14 +226,18 @@ def test_an_old_masters_answers_are_marked_thinned(serve, local, tmp_path, monke
 
 
 def test_a_hung_master_stalls_no_local_run(serve, local):
-    with FakeServer(EnumSessions=hang) as master:
+    sessions = [(2, encode((1, "theirs")))]
+    with FakeServer(EnumSessions=lambda *_: sessions, GetSessionToolData=hang) as master:
         client = serve(local, MASTER_FLAG, master.address)
-        ask(client, "/api/v1/runs")
-        eventually(lambda: master.requests["EnumSessions"])
-        assert client.json("/api/v1/viewport", run="mine")["rows"]
-        # Were these to wait for the master, its call would be over by now, and its state known.
-        assert ask(client, "/api/v1/runs")["master"]["state"] == "connecting"
-        assert client.stop() == 0
+        await_master(client, "ready")
+        master.handlers["EnumSessions"] = hang
+        with ThreadPoolExecutor() as pool:
+            stuck = pool.submit(client.request, "/api/v1/viewport", run="theirs")
+            eventually(lambda: master.requests["GetSessionToolData"])
+            assert len(ask(client, "/api/v1/runs")["runs"]) == 2
+            assert client.json("/api/v1/viewport", run="mine")["rows"]
+            assert not stuck.done()
+            assert client.stop() == 0
 
 
 def test_a_worker_is_the_default_source_of_captures(serve, job, tmp_path):
