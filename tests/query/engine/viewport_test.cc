@@ -297,6 +297,8 @@ TEST(ViewportTest, ChoosesHostsTracksAndRows) {
                     .rows = {0, 0},
                     .rows_by_track = {{TrackId{1}, {2, 2}}}}),
               testing::ElementsAre(RowKey(0, 0), RowKey(1, 2)));
+  EXPECT_EQ(keys({.scope = {.tracks = {"0-1"}}}), keys({.scope = {.tracks = {"0", "1"}}}));
+  EXPECT_THAT(QueryViewport(*run, {.scope = {.tracks = {"0-99"}}}), FailsWith("0-99"));
   EXPECT_THAT(QueryViewport(*run, {.scope = {.hosts = {"h7"}}}), FailsWith("h7"));
   EXPECT_THAT(QueryViewport(*run, {.scope = {.tracks = {"99"}}}), FailsWith("99"));
   EXPECT_THAT(QueryViewport(*run, {.scope = {5, 5}}), FailsWith("must be after"));

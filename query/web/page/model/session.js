@@ -221,8 +221,8 @@ export class Session {
     if (share > 0 && share < MIN_REVEALED_SHARE) {
       this.moveTo(scaled(span, 1 / REVEALED_SHARE));
     } else if (span.end <= view.start || span.start >= view.end) {
-      const middle = timeAt(span, share < 1 ? 0.5 : 0);
-      this.moveTo(shifted(view, middle - timeAt(view, 0.5)));
+      const centred = shifted(view, timeAt(span, 0.5) - timeAt(view, 0.5));
+      this.moveTo(share * FRAME_MARGIN < 1 ? centred : scaled(span, FRAME_MARGIN));
     }
     this.selectSlice(slice.id);
   }

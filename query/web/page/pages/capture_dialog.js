@@ -3,12 +3,13 @@
 /** @import {Capture, Captures} from "../api/answers.js" */
 /** @import {Feed} from "../api/feed.js" */
 import { call } from "../api/client.js";
-import { el, fill } from "../base/dom.js";
+import { el, fill, setChildren } from "../base/dom.js";
 import { Latest } from "../base/tasks.js";
 import { button, errorNote, menu, openDialog } from "../base/widgets.js";
 import { linkToRun } from "../model/link.js";
 
 const MAX_SHOWN = 4;
+const GOOD_ENDS = ["succeeded", "partial", "cancelled"];
 // By the names that the API gives them.
 const TRACERS = {
   host_tracer_level: {
@@ -65,39 +66,39 @@ function captureForm(address) {
 }
 
 /**
- * @param {Capture} capture
- * @param {boolean} hasRun Whether there is anything to open yet.
- * @param {(route: string, id: string) => void} act
+ * Shows one capture. Its buttons outlast its changes of state, so that no click is lost.
+ * @param {Capture} first
+ * @param {(route: string, parameters: Record<string, string>) => void} post
  * @param {() => void} close
  */
-function captureCard(
-  { id, run, state, is_over: isOver, message, hosts, follow },
-  hasRun,
-  act,
-  close,
-) {
-  const failed = isOver && !hasRun;
-  const problems = hosts.filter((host) => host.message && !message.includes(host.message));
-  return el(
-    "div",
-    "capture",
-    el(
-      "div",
-      "run-head",
-      el(
-        "span",
-        `badge ${failed ? "failed" : isOver ? "" : "live"}`,
-        state.toLowerCase().replace("_", " "),
-      ),
-      el("strong", {}, run),
-      !isOver && follow && button("button", () => act("capture/stop", id), "Stop"),
-      !isOver && !follow && button("button", () => act("capture/cancel", id), "Cancel"),
-      hasRun &&
-        el("a", { className: "button primary", href: linkToRun(run), onclick: close }, "Open"),
-    ),
-    el("p", failed ? "error" : "aside", message),
-    ...problems.map((host) => el("p", "aside", `${host.address}: ${host.message}`)),
-  );
+function captureCard({ id, follow }, post, close) {
+  const [badge, name, notes] = [el("span"), el("strong"), el("div")];
+  const [label, route] = follow ? ["Stop", "capture/stop"] : ["Cancel", "capture/cancel"];
+  const end = button("button", () => post(route, { id }), label);
+  const open = el("a", { className: "button primary", onclick: close }, "Open");
+  /**
+   * @param {Capture} capture
+   * @param {boolean} hasRun Whether there is anything to open yet.
+   */
+  const update = ({ run, state, is_over: isOver, message, hosts }, hasRun) => {
+    const words = state.toLowerCase().replaceAll("_", " ");
+    const hasFailed = isOver && !GOOD_ENDS.includes(words);
+    badge.className = `badge ${hasFailed ? "failed" : isOver ? "" : "live"}`;
+    badge.textContent = words[0].toUpperCase() + words.slice(1);
+    name.textContent = run;
+    end.hidden = isOver;
+    Object.assign(open, { hidden: !hasRun, href: linkToRun(run) });
+    const problems = hosts.filter((host) => host.message && !message.includes(host.message));
+    fill(
+      notes,
+      el("p", hasFailed ? "error" : "aside", message),
+      ...problems.map((host) => el("p", "aside", `${host.address}: ${host.message}`)),
+    );
+  };
+  return {
+    element: el("div", "capture", el("div", "run-head", badge, name, end, open), notes),
+    update,
+  };
 }
 
 /** @param {Feed} feed */
@@ -119,24 +120,22 @@ export function openCaptureDialog(feed) {
   const refuse = (error) => fill(refusal, errorNote(error));
 
   const listing = new Latest(lifetime.signal);
-  let shown = "";
+  /** @type {Map<string, ReturnType<typeof captureCard>>} */
+  const cards = new Map();
   const refresh = () =>
     listing.run(async (signal) => {
       /** @type {Captures} */
       const { captures, default_service_addr: usual } = await call("captures", {}, { signal });
-      if (!shown) address.value ||= usual;
+      address.defaultValue = usual;
       const runs = new Set(feed.runs.value?.runs.map(({ name }) => name));
       const recent = captures.filter((capture, i) => i < MAX_SHOWN || !capture.is_over);
-      const state = JSON.stringify([recent, recent.map(({ run }) => runs.has(run))]);
-      if (state === shown) return;
-      shown = state;
-      const act = (/** @type {string} */ route, /** @type {string} */ id) => post(route, { id });
-      fill(
-        list,
-        ...recent.map((capture) =>
-          captureCard(capture, runs.has(capture.run), act, () => dialog.close()),
-        ),
-      );
+      const elements = recent.map((capture) => {
+        const card = cards.get(capture.id) ?? captureCard(capture, post, () => dialog.close());
+        cards.set(capture.id, card);
+        card.update(capture, runs.has(capture.run));
+        return card.element;
+      });
+      setChildren(list, elements);
     }, refuse);
   /**
    * @param {string} route

@@ -22,7 +22,7 @@ function fillCard(card, run) {
   const sizes = [
     formatDate(run.time_unix_ms),
     counted(run.host_count, "host"),
-    formatBytes(run.source_bytes),
+    run.source_bytes && formatBytes(run.source_bytes),
     run.slices !== undefined && counted(run.slices, "slice"),
     run.duration_ns && formatDuration(run.duration_ns),
   ];
