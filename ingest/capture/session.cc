@@ -34,7 +34,7 @@ std::vector<FileInfo> FilesIn(const std::string& folder) {
 // Leaves a local `folder` in being, which is what keeps a second capture from taking its name.
 absl::Status CheckWritable(const std::string& folder) {
   const std::string path = JoinPath(folder, ".write_check");
-  TZ_RETURN_IF_ERROR(WriteFile(path, ""));
+  TZ_RETURN_IF_ERROR(WriteFile(path, "tracezoom can write here\n"));
   return StorageFor(path).Remove(path);
 }
 
