@@ -5,7 +5,6 @@ import http.client
 import http.server
 import os
 import random
-import socket
 import subprocess
 import threading
 import time
@@ -15,6 +14,8 @@ import pytest
 from botocore.auth import S3SigV4Auth
 from botocore.awsrequest import AWSRequest
 from botocore.credentials import Credentials
+
+from tests.interop.grpc_peers import free_port
 
 BUCKET = "profiles"
 KEY_ID, SECRET = "tester", "hush-secret-key"
@@ -26,11 +27,6 @@ from gcp_storage_emulator import server, storage
 storage.Storage._write_config_to_file = lambda self: None
 server.create_server("127.0.0.1", int(sys.argv[1]), True, sys.argv[2]).run()
 """
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def exchange(port, method, path, body=None, headers=None):

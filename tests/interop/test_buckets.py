@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.interop.grpc_peers import FakeServer
 from tests.interop.object_stores import SECRET, FaultyProxy, Handler, Loopback, Store
 
 SESSION = "plugins/profile/2026_01_02_03_04_05"
@@ -113,3 +114,13 @@ def test_a_missing_or_denied_bucket_is_named(tracezoom, store, env):
         done = tracezoom.run("index", f"{store.url}/logs", status=1, env=wrong)
         assert "access to the bucket profiles was denied" in done.stderr
         assert SECRET not in done.stderr + done.stdout
+
+
+def test_a_capture_lands_in_a_bucket_with_its_index(tracezoom, store, env, local):
+    xspace = (local / "worker 2+.xplane.pb").read_bytes()
+    logdir = f"{store.url}/captured"
+    with FakeServer(Profile=lambda *_: [(8, xspace)]) as job:
+        flags = ["--service_addr", job.address, "--logdir", logdir, "--duration_ms", 50]
+        tracezoom.run("capture", *flags, env=env)
+    report = json.loads(tracezoom.run("index", logdir, "--json", env=env).stdout)
+    assert (report["current"], report["slices"]) == (1, 3000)
