@@ -8,3 +8,5 @@ tracezoom_library(model FOLDERS model USES tracezoom::base)
 tracezoom_library(index FOLDERS format write read
   USES tracezoom::model tracezoom::storage tracezoom::stored_proto PkgConfig::ZSTD
        ${LEVELDB_LIBRARY})
+# GCC vectorises loops of unknown length only from -O3.
+set_source_files_properties(format/columns.cc PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -27,6 +27,14 @@ absl::Status WorkQueue::Add(Task task) {
   return status_;
 }
 
+absl::Status WorkQueue::Start(Task task) {
+  if (helpers_.empty()) return Add(std::move(task));
+  const std::lock_guard lock(mutex_);
+  tasks_.push_front(std::move(task));
+  changed_.notify_one();
+  return status_;
+}
+
 absl::Status WorkQueue::Finish() {
   {
     const std::lock_guard lock(mutex_);

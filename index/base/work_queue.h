@@ -22,8 +22,10 @@ class WorkQueue {
   explicit WorkQueue(int threads);
   ~WorkQueue() { Finish().IgnoreError(); }
 
-  // Both give the first error of any task so far.
+  // All three give the first error of any task so far.
   absl::Status Add(Task task);
+  // For a long task, which another thread begins at once if there is one.
+  absl::Status Start(Task task);
   absl::Status Finish();
 
  private:

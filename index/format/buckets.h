@@ -3,8 +3,6 @@
 #ifndef TRACEZOOM_INDEX_FORMAT_BUCKETS_H_
 #define TRACEZOOM_INDEX_FORMAT_BUCKETS_H_
 
-#include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -12,21 +10,23 @@ namespace tracezoom {
 
 inline constexpr int kMaxLevel = 63;
 
-// The lowest level at which two neighbours in a row are one item; past kMaxLevel if there is none.
-template <typename Summary>
-int MergeLevel(const Summary& a, const Summary& b) {
-  const int same_bucket = std::bit_width(static_cast<uint64_t>(a.start ^ b.start));
-  return std::max({same_bucket, a.short_from_level(), b.short_from_level()});
+// Two neighbours in a row are one item at the levels where this is less than a bucket's width: they
+// then start in one bucket, and all their slices are shorter than it.
+template <typename A, typename B>
+uint64_t Separation(const A& a, const B& b) {
+  return static_cast<uint64_t>((a.start ^ b.start) | a.longest() | b.longest());
 }
 
-// Adds the next item of a row to those at `level`. Merging is associative, so `item` may come from
-// any level up to that one.
+// Adds the next item of a row to those at `level`; a negative level merges nothing. Merging is
+// associative, so `item` may come from any level up to that one.
 template <typename Summary>
-void AppendAtLevel(std::vector<Summary>& items, const Summary& item, int level) {
-  if (!items.empty() && MergeLevel(items.back(), item) <= level) {
+[[gnu::always_inline]] inline void AppendAtLevel(std::vector<Summary>& items, const Summary& item,
+                                                 int level) {
+  if (level >= 0 && !items.empty() && Separation(items.back(), item) >> level == 0) {
     items.back().Absorb(item);
   } else {
-    items.push_back(item);
+    // Unlike push_back(), this lets a new `item` stay in registers on its way.
+    items.emplace_back() = item;
   }
 }
 

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "index/base/dispatch.h"
+
 // A column is its first value, which is usually far from its guess, and then the others: a byte
-// that gives their form, and one plane for each byte of their width, the lowest first. Planes
-// decode without a branch, and zstd does as well on them as on varints.
+// that gives their form, and one plane for each byte of their width, the lowest first. zstd does as
+// well on planes as on varints, and every loop over them is a vector loop.
 
 namespace tracezoom::columns_internal {
 namespace {
@@ -17,41 +19,83 @@ constexpr unsigned kZigZagged = 0x80;
 // Most clocks tick in nanoseconds or microseconds, so most times end in three or six zeros.
 bool DivideByThousand(std::span<int64_t> values) {
   if (!std::ranges::all_of(values, [](int64_t value) { return value % 1000 == 0; })) return false;
-  for (int64_t& value : values) value /= 1000;
+  // An exact quotient is the product with the inverse, modulo 2^64.
+  constexpr uint64_t kInverseOf125 = 0x1cac083126e978d5;
+  static_assert(kInverseOf125 * 125 == 1);
+  for (int64_t& value : values) value = static_cast<int64_t>((value >> 3) * kInverseOf125);
   return true;
+}
+
+uint64_t AllBits(std::span<const int64_t> values) {
+  uint64_t bits = 0;
+  for (const int64_t value : values) bits |= value;
+  return bits;
+}
+
+// Gives the form's bits for how it did that.
+unsigned RemoveSigns(std::span<int64_t> values) {
+  int64_t any_positive = 0;
+  for (const int64_t value : values) any_positive |= static_cast<int64_t>(value > 0);
+  if (any_positive != 0) {
+    for (int64_t& value : values) value = static_cast<int64_t>(ZigZag(value));
+    return kZigZagged;
+  }
+  for (int64_t& value : values) value = static_cast<int64_t>(-static_cast<uint64_t>(value));
+  return kNegated;
+}
+
+// A few planes a pass is as many as the compiler can keep in step.
+template <unsigned kPlanes, bool kIsFirst>
+void JoinPlanes(const uint8_t* __restrict planes, size_t count, int64_t* __restrict values) {
+  for (size_t i = 0; i < count; ++i) {
+    uint32_t bits = 0;
+    for (unsigned p = 0; p < kPlanes; ++p) bits |= uint32_t{planes[p * count + i]} << (8 * p);
+    values[i] = kIsFirst ? bits : values[i] | static_cast<int64_t>(uint64_t{bits} << 32);
+  }
+}
+
+template <bool kIsFirst>
+void JoinPlanes(unsigned width, const uint8_t* planes, std::span<int64_t> values) {
+  switch (width) {
+    case 0:
+      return JoinPlanes<0, kIsFirst>(planes, values.size(), values.data());
+    case 1:
+      return JoinPlanes<1, kIsFirst>(planes, values.size(), values.data());
+    case 2:
+      return JoinPlanes<2, kIsFirst>(planes, values.size(), values.data());
+    case 3:
+      return JoinPlanes<3, kIsFirst>(planes, values.size(), values.data());
+    default:
+      return JoinPlanes<4, kIsFirst>(planes, values.size(), values.data());
+  }
 }
 
 }  // namespace
 
-void WriteColumn(std::span<int64_t> values, ByteWriter& out) {
+TZ_FOR_EACH_PROCESSOR void WriteColumn(std::span<int64_t> values, ByteWriter& out) {
   out.Signed(values.front());
   values = values.subspan(1);
   if (values.empty()) return;
 
-  const auto [min, max] = std::ranges::minmax(values);
-  if (min == 0 && max == 0) return out.Byte(0);
+  const uint64_t bits = AllBits(values);
+  if (bits == 0) return out.Byte(0);
   unsigned scale = 0;
-  while (scale < 3 && DivideByThousand(values)) ++scale;
-  unsigned form = scale << kScaleShift;
-  if (min < 0) form |= max > 0 ? kZigZagged : kNegated;
+  while (scale < 3 && bits % (8 << (3 * scale)) == 0 && DivideByThousand(values)) ++scale;
+  const unsigned signs = bits >> 63 != 0 ? RemoveSigns(values) : 0;
+  const unsigned width = (std::bit_width(AllBits(values)) + 7) / 8;
+  out.Byte(signs | scale << kScaleShift | width);
 
-  uint64_t all_bits = 0;
-  for (int64_t& value : values) {
-    auto bits = static_cast<uint64_t>(value);
-    if (min < 0) bits = max > 0 ? ZigZag(value) : -bits;
-    value = static_cast<int64_t>(bits);
-    all_bits |= bits;
-  }
-  const unsigned width = (std::bit_width(all_bits) + 7) / 8;
-  out.Byte(form | width);
+  const int64_t* __restrict const from = values.data();
   for (unsigned shift = 0; shift < 8 * width; shift += 8) {
-    char* plane = out.Room(values.size());
-    for (const int64_t value : values) *plane++ = static_cast<char>(value >> shift);
+    char* __restrict const plane = out.Room(values.size());
+    for (size_t i = 0; i < values.size(); ++i) {
+      plane[i] = static_cast<char>(static_cast<uint64_t>(from[i]) >> shift);
+    }
     out.Advance(values.size());
   }
 }
 
-void ReadColumn(ByteReader& in, std::span<int64_t> values) {
+TZ_FOR_EACH_PROCESSOR void ReadColumn(ByteReader& in, std::span<int64_t> values) {
   values.front() = in.Signed();
   values = values.subspan(1);
   if (values.empty()) return;
@@ -59,21 +103,19 @@ void ReadColumn(ByteReader& in, std::span<int64_t> values) {
   const unsigned form = in.Byte();
   const unsigned width = form & kWidthMask;
   if (width > 8) in.Fail();
-  const auto* plane = reinterpret_cast<const uint8_t*>(in.Raw(width * values.size()).data());
-  std::ranges::fill(values, 0);
+  const auto* planes = reinterpret_cast<const uint8_t*>(in.Raw(width * values.size()).data());
   if (!in.ok()) return;
-  for (unsigned shift = 0; shift < 8 * width; shift += 8) {
-    for (int64_t& value : values) value |= static_cast<int64_t>(uint64_t{*plane++} << shift);
-  }
-  if (form == width) return;
+  JoinPlanes<true>(width, planes, values);
+  if (width > 4) JoinPlanes<false>(width - 4, planes + 4 * values.size(), values);
 
-  constexpr uint64_t kScales[] = {1, 1'000, 1'000'000, 1'000'000'000};
-  uint64_t factor = kScales[(form >> kScaleShift) & 3];
-  if ((form & kNegated) != 0) factor = -factor;
-  for (int64_t& value : values) {
-    if ((form & kZigZagged) != 0) value = UnZigZag(value);
-    value = static_cast<int64_t>(value * factor);
+  if ((form & kZigZagged) != 0) {
+    for (int64_t& value : values) value = UnZigZag(value);
   }
+  constexpr uint64_t kScales[] = {1, 1'000, 1'000'000, 1'000'000'000};
+  const uint64_t scale = kScales[(form >> kScaleShift) & 3];
+  const uint64_t factor = (form & kNegated) != 0 ? -scale : scale;
+  if (factor == 1) return;
+  for (int64_t& value : values) value = static_cast<int64_t>(value * factor);
 }
 
 }  // namespace tracezoom::columns_internal

@@ -56,16 +56,15 @@ void EncodeRecords(const std::vector<Record>& records, ByteWriter& out) {
   const size_t count = records.size();
   const size_t columns = internal::ColumnCount<Record>();
   const auto values = std::make_unique_for_overwrite<int64_t[]>(count * columns);
-  Record before{};
+  const Record none{};
   for (size_t i = 0; i < count; ++i) {
     int64_t* value = &values[i];
     const auto column = [&](auto field, auto guess) {
       *value = static_cast<int64_t>(internal::ToBits(field) - internal::ToBits(guess));
       value += count;
     };
-    Record record = records[i];
-    record.Columns(column, before);
-    before = record;
+    // Columns() changes a record only through `column`, and this one takes copies.
+    const_cast<Record&>(records[i]).Columns(column, i == 0 ? none : records[i - 1]);
   }
   out.Varint(count);
   for (size_t c = 0; c < columns && count > 0; ++c) {

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "index/base/bytes.h"
+#include "index/base/fingerprint.h"
 
 namespace tracezoom {
 namespace {
@@ -53,6 +54,17 @@ absl::StatusOr<std::string> DecompressBlock(absl::string_view stored) {
     }
   }
   return absl::DataLossError("a block does not decompress");
+}
+
+void AppendValueChecksum(absl::string_view key, std::string& value) {
+  const uint64_t checksum = Fingerprint::Of({key, value}).low;
+  value.append(reinterpret_cast<const char*>(&checksum), sizeof checksum);
+}
+
+bool ConsumeValueChecksum(absl::string_view key, absl::string_view& value) {
+  ByteReader reader(value);
+  value = reader.Raw(value.size() - sizeof(uint64_t));
+  return reader.Fixed64() == Fingerprint::Of({key, value}).low && reader.ok();
 }
 
 }  // namespace tracezoom

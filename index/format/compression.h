@@ -7,9 +7,15 @@
 
 namespace tracezoom {
 
-// Every value in an index's tables passes through these. Both are thread-safe.
+// Every value in an index's tables passes through these. All are thread-safe.
 std::string CompressBlock(absl::string_view bytes);
 absl::StatusOr<std::string> DecompressBlock(absl::string_view stored);
+
+// A value in a table ends with a checksum of itself and its key. Readers check this one and not
+// LevelDB's, which Debian's build computes without the processor's help.
+void AppendValueChecksum(absl::string_view key, std::string& value);
+// False if it is wrong.
+bool ConsumeValueChecksum(absl::string_view key, absl::string_view& value);
 
 }  // namespace tracezoom
 

@@ -20,7 +20,7 @@ std::string PageKey(const ListKey& list, uint64_t page) {
   AppendBigEndian(key, list.section, 1);
   AppendBigEndian(key, static_cast<uint32_t>(list.track), 3);
   AppendBigEndian(key, list.row, 4);
-  AppendBigEndian(key, list.height, 1);
+  AppendBigEndian(key, list.tier, 1);
   AppendBigEndian(key, page, 4);
   return key;
 }

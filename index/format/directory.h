@@ -20,7 +20,10 @@ inline constexpr size_t kBlockEvents = 1024;
 // A tile summarises this many blocks, which bounds both the pyramid's size (a third of the leaves)
 // and a viewport's work (this many times what it returns).
 inline constexpr uint64_t kFanOut = 4;
-inline constexpr size_t kPageNodes = 256;
+// A page of the directory holds this many nodes, and in a row also the 16, 4 and 1 above them. So
+// the way down from the root of a billion slices takes three pages.
+inline constexpr uint64_t kPageNodes = 64;
+inline constexpr int kPageHeights = 4;
 
 // A row beside a track's own. It holds the time that the track is busy and row 0 is not, which
 // there is only where slices overlap without nesting.
@@ -40,25 +43,25 @@ enum class Series : uint8_t {
 };
 inline constexpr size_t kSeriesCount = 9;
 
-// Names one list of nodes: a series, or the nodes at one height of a row's tree.
+// Names one list of pages: a series, or kPageHeights heights of a row's tree.
 struct ListKey {
   static constexpr uint16_t kRows = 0xff;
 
   uint16_t section = 0;
-  uint16_t height = 0;
+  uint16_t tier = 0;
   TrackNumber track{};
   uint64_t row = 0;
 
   static ListKey Of(Series series) { return {.section = static_cast<uint16_t>(series)}; }
   static ListKey Of(TrackNumber track, uint32_t row, int height) {
-    return {kRows, static_cast<uint16_t>(height), track, row};
+    return {kRows, static_cast<uint16_t>(height / kPageHeights), track, row};
   }
 
   bool operator==(const ListKey&) const = default;
   // The order of PageKey().
   auto operator<=>(const ListKey& other) const {
-    return std::tie(section, track, row, height) <=>
-           std::tie(other.section, other.track, other.row, other.height);
+    return std::tie(section, track, row, tier) <=>
+           std::tie(other.section, other.track, other.row, other.tier);
   }
 };
 
@@ -86,6 +89,12 @@ constexpr uint64_t NodesAtHeight(uint64_t events, int height) {
   uint64_t nodes = (events + kBlockEvents - 1) / kBlockEvents;
   for (; height > 0; --height) nodes = (nodes + kFanOut - 1) / kFanOut;
   return nodes;
+}
+
+// How many nodes of `height` a full page has. They follow those of the page's lower heights.
+constexpr uint64_t PageNodesAtHeight(int height) {
+  static_assert(kFanOut == 4);
+  return kPageNodes >> (2 * (height % kPageHeights));
 }
 
 // Keys in the LevelDB tables. Every block's sorts before every page's.

@@ -11,6 +11,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <type_traits>
 
 #include "index/model/time.h"
 #include "index/model/track.h"
@@ -71,6 +72,7 @@ struct Item {
             slice.ordinal, slice.label,    slice.may_have_links};
   }
   Picos end() const { return WrappingSum(start, duration); }
+  Picos longest() const { return longest_duration; }
   // From this level up, all its slices are shorter than a bucket.
   int short_from_level() const { return std::bit_width(static_cast<uint64_t>(longest_duration)); }
 
@@ -123,7 +125,7 @@ struct CounterItem {
 
   static CounterItem Of(const Sample& sample) { return {sample.start, 1, sample, sample, sample}; }
   Picos end() const { return last.start; }
-  static int short_from_level() { return 0; }
+  static Picos longest() { return 0; }
 
   void Absorb(const CounterItem& later) {
     count += later.count;

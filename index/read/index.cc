@@ -78,7 +78,7 @@ const stored::Track* Index::track(TrackNumber number) const {
 absl::StatusOr<Block<Node>> Index::ReadPage(const ListKey& list, uint64_t page) const {
   const uint64_t row = static_cast<uint64_t>(list.track) << 32 | list.row;
   return caches_->blocks.Get<std::vector<Node>>(
-      {id_, uint64_t{list.section} << 16 | list.height, row, page},
+      {id_, uint64_t{list.section} << 16 | list.tier, row, page},
       [&](size_t& size) { return LoadRecords<Node>(PageKey(list, page), size); });
 }
 

@@ -28,20 +28,27 @@ class NodeList {
       : index_(&index),
         key_(ListKey::Of(series)),
         size_(index.manifest().series_blocks(static_cast<int>(series))) {}
+  // `height` is a multiple of kPageHeights.
   NodeList(const RowRef& row, int height)
       : index_(row.index),
         key_(ListKey::Of(row.track, row.row, height)),
         size_(NodesAtHeight(row.size, height)) {}
 
   const Index& index() const { return *index_; }
-  uint64_t size() const { return size_; }
 
-  absl::StatusOr<Node> At(uint64_t place);
+  // In a row, the list also has the nodes that are up to kPageHeights - 1 heights `above` its own.
+  uint64_t size(int above = 0) const {
+    uint64_t nodes = size_;
+    for (; above > 0; --above) nodes = (nodes + kFanOut - 1) / kFanOut;
+    return nodes;
+  }
+  absl::StatusOr<Node> At(uint64_t place, int above = 0);
   // The place of the first node whose `last` is at least `key`, or size().
   absl::StatusOr<uint64_t> FirstReaching(int64_t key);
 
  private:
   absl::Status Load(uint64_t page);
+  uint64_t NodesInPage(int above) const;
 
   const Index* index_;
   ListKey key_;

@@ -21,17 +21,21 @@ class Descent {
         until_(until),
         limit_(limit),
         items_(items) {
-    do {
-      heights_.emplace_back(row, heights_.size());
-    } while (heights_.back().size() > 1);
+    while (NodesAtHeight(row.size, root_height_) > 1) ++root_height_;
+    tiers_.reserve(root_height_ / kPageHeights + 1);
+    for (int height = 0; height <= root_height_; height += kPageHeights) {
+      tiers_.emplace_back(row, height);
+    }
   }
 
-  absl::Status Run() { return Visit(heights_.size() - 1, 0); }
+  absl::Status Run() { return Visit(root_height_, 0); }
 
  private:
-  absl::Status Visit(size_t height, uint64_t place) {
-    if (place >= heights_[height].size() || items_.size() > limit_) return absl::OkStatus();
-    TZ_ASSIGN_OR_RETURN(const Node node, heights_[height].At(place));
+  absl::Status Visit(int height, uint64_t place) {
+    NodeList& nodes = tiers_[height / kPageHeights];
+    const int above = height % kPageHeights;
+    if (place >= nodes.size(above) || items_.size() > limit_) return absl::OkStatus();
+    TZ_ASSIGN_OR_RETURN(const Node node, nodes.At(place, above));
     if (node.last < from_ || node.first >= until_) return absl::OkStatus();
     if (height == 0) return Take<Event>(node);
     if (node.level <= level_) return Take<Summary>(node);
@@ -45,11 +49,12 @@ class Descent {
   absl::Status Take(const Node& node) {
     TZ_ASSIGN_OR_RETURN(const Block<Record> block, index_.ReadRecords<Record>(node.block));
     auto record = std::ranges::lower_bound(*block, from_, {}, &Record::end);
-    for (; record != block->end() && record->start < until_; ++record) {
+    const auto end = std::ranges::lower_bound(record, block->end(), until_, {}, &Record::start);
+    for (const int level = level_; record != end; ++record) {
       if constexpr (std::is_same_v<Record, Summary>) {
-        AppendAtLevel(items_, *record, level_);
+        AppendAtLevel(items_, *record, level);
       } else {
-        AppendAtLevel(items_, Summary::Of(*record), level_);
+        AppendAtLevel(items_, Summary::Of(*record), level);
       }
     }
     return absl::OkStatus();
@@ -61,7 +66,8 @@ class Descent {
   const Picos until_;
   const size_t limit_;
   std::vector<Summary>& items_;
-  std::vector<NodeList> heights_;
+  int root_height_ = 0;
+  std::vector<NodeList> tiers_;
 };
 
 }  // namespace

@@ -30,13 +30,13 @@ class LevelDbTable : public TableReader, private leveldb::RandomAccessFile {
   }
 
   absl::StatusOr<std::string> Get(const std::string& key) const override {
-    leveldb::ReadOptions options;
-    options.verify_checksums = true;
-    const std::unique_ptr<leveldb::Iterator> entry(table_->NewIterator(options));
+    const std::unique_ptr<leveldb::Iterator> entry(table_->NewIterator({}));
     entry->Seek(key);
     TZ_RETURN_IF_ERROR(Translate(entry->status()));
     if (!entry->Valid() || entry->key() != key) return Damaged(path_, "a block is missing");
-    auto value = DecompressBlock({entry->value().data(), entry->value().size()});
+    absl::string_view stored(entry->value().data(), entry->value().size());
+    if (!ConsumeValueChecksum(key, stored)) return Damaged(path_, "a block's checksum is wrong");
+    auto value = DecompressBlock(stored);
     if (!value.ok()) return Damaged(path_, value.status().message());
     return value;
   }

@@ -5,19 +5,38 @@
 
 namespace tracezoom {
 
+namespace {
+
+// In a row, an entry's order is its page, and in so many bits below that its height and place.
+constexpr int kInPageBits = 16;
+
+}  // namespace
+
+BlockWriter::Entry BlockWriter::Entry::InRow(TrackNumber track, uint32_t row, int height,
+                                             uint64_t place, Node node) {
+  const uint64_t width = PageNodesAtHeight(height);
+  return {ListKey::Of(track, row, height),
+          (place / width << kInPageBits) + height * kPageNodes + place % width, node};
+}
+
 BlockWriter::BlockWriter(const BuildOptions& options)
     : folder_(options.folder),
       tables_(options.folder, options.table_bytes),
       entries_(options.small_sorter_bytes(), options.scratch_folder) {}
 
 absl::Status BlockWriter::Add(Entry entry, absl::string_view bytes) {
-  const std::string stored = CompressBlock(bytes);
+  std::string stored = CompressBlock(bytes);
   const std::lock_guard lock(mutex_);
   entry.node.block = next_block_;
   if (entry.node.level != Node::kNoTile) {
-    TZ_RETURN_IF_ERROR(tables_.Add(BlockKey(next_block_++), stored));
+    TZ_RETURN_IF_ERROR(AddValue(BlockKey(next_block_++), std::move(stored)));
   }
   return entries_.Add(entry);
+}
+
+absl::Status BlockWriter::AddValue(const std::string& key, std::string stored) {
+  AppendValueChecksum(key, stored);
+  return tables_.Add(key, stored);
 }
 
 absl::Status BlockWriter::Publish(stored::Manifest& manifest) {
@@ -45,13 +64,16 @@ absl::Status BlockWriter::WriteDirectory(std::array<uint64_t, kSeriesCount>& ser
     const ListKey list = entries.front().list;
     const auto in_list = [&] { return !entries.done() && entries.front().list == list; };
     for (uint64_t page = 0; in_list(); ++page) {
-      for (nodes.clear(); in_list() && nodes.size() < kPageNodes; entries.Pop()) {
+      const auto in_page = [&] {
+        return list.section == ListKey::kRows ? entries.front().order >> kInPageBits == page
+                                              : nodes.size() < kPageNodes;
+      };
+      for (nodes.clear(); in_list() && in_page(); entries.Pop())
         nodes.push_back(entries.front().node);
-      }
       if (list.section != ListKey::kRows) series_blocks[list.section] += nodes.size();
       page_bytes.Clear();
       EncodeRecords(nodes, page_bytes);
-      TZ_RETURN_IF_ERROR(tables_.Add(PageKey(list, page), CompressBlock(page_bytes.view())));
+      TZ_RETURN_IF_ERROR(AddValue(PageKey(list, page), CompressBlock(page_bytes.view())));
     }
   }
   return entries.status();

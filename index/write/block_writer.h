@@ -23,8 +23,11 @@ class BlockWriter {
  public:
   struct Entry {
     ListKey list;
-    uint64_t order;  // Rises along the list.
+    uint64_t order;  // Rises along a series.
     Node node;       // Its block number is filled in here.
+
+    // For node number `place` at `height` of a row.
+    static Entry InRow(TrackNumber track, uint32_t row, int height, uint64_t place, Node node);
 
     bool operator<(const Entry& other) const {
       return std::tie(list, order) < std::tie(other.list, other.order);
@@ -47,6 +50,7 @@ class BlockWriter {
   absl::Status Publish(stored::Manifest& manifest);
 
  private:
+  absl::Status AddValue(const std::string& key, std::string stored);
   absl::Status WriteDirectory(std::array<uint64_t, kSeriesCount>& series_blocks);
 
   const std::string folder_;

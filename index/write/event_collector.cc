@@ -1,5 +1,7 @@
 #include "index/write/event_collector.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "index/model/limits.h"
 
@@ -14,10 +16,10 @@ class AdmittedBatch {
 
   absl::Status WriteArgs(BlockWriter& blocks) const {
     if (batch_.spans().empty()) return absl::OkStatus();
-    std::vector<Place> places;
-    places.reserve(batch_.spans().size());
-    for (const EventBatch::Span& span : batch_.spans()) {
-      places.push_back({Track(span.track), static_cast<uint64_t>(span.time)});
+    std::vector<Place> places(batch_.spans().size());
+    for (auto place = places.begin(); const EventBatch::Span& span : batch_.spans()) {
+      place->track = Track(span.track);
+      place++->source_time = static_cast<uint64_t>(span.time);
     }
     ByteWriter bytes;
     EncodeRecords(places, bytes);
@@ -35,16 +37,19 @@ class AdmittedBatch {
     auto async = batch_.async_keys().begin();
     for (uint32_t i = 0; i < batch_.spans().size(); ++i) {
       const EventBatch::Span& span = batch_.spans()[i];
-      SliceRecord record{At(span),      span.duration, OrdinalOf(i),
-                         LabelOf(span), false,         span.is_annotation};
+      // Filled in place: copying a record whose bytes have only just been stored stalls.
+      SliceRecord& record = slices.emplace_back();
+      record.at = At(span);
+      record.duration = span.duration;
+      record.ordinal = OrdinalOf(i);
+      record.label = LabelOf(span);
+      record.is_annotation = span.is_annotation;
       for (; link != batch_.flow_links().end() && link->span == i; ++link) record.has_links = true;
       const MatchKey* key = nullptr;
       for (; async != batch_.async_keys().end() && async->span == i; ++async) key = &async->key;
-      if (span.type == EventBatch::SpanType::kSlice) {
-        slices.push_back(record);
-      } else {
-        edges.push_back(Edge(span, record, key));
-      }
+      if (span.type == EventBatch::SpanType::kSlice) continue;
+      edges.push_back(Edge(span, record, key));
+      slices.pop_back();
     }
     if (!edges.empty()) slices.shrink_to_fit();
     TZ_RETURN_IF_ERROR(unsorted.slices.AddAll(std::move(slices)));
@@ -54,6 +59,12 @@ class AdmittedBatch {
   absl::Status SortFlows(Unsorted& unsorted) const {
     std::vector<FlowEndRecord> starts;
     std::vector<FlowEndRecord> stops;
+    const auto all_but = [&](FlowRole role) {
+      return batch_.flow_links().size() -
+             std::ranges::count(batch_.flow_links(), role, &EventBatch::FlowLink::role);
+    };
+    starts.reserve(all_but(FlowRole::kIn));
+    stops.reserve(all_but(FlowRole::kOut));
     for (const EventBatch::FlowLink& link : batch_.flow_links()) {
       const EventBatch::Span& span = batch_.spans()[link.span];
       if (span.type == EventBatch::SpanType::kEnd) continue;  // It is no slice.

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "index/base/parallel.h"
 #include "index/base/text.h"
 #include "index/model/limits.h"
 #include "index/write/edge_matcher.h"
@@ -99,17 +98,24 @@ absl::Status BuildIndex(const FileInfo& source, const EventSource& events,
     TZ_ASSIGN_OR_RETURN(TimeFrame frame, collector.Finish());
     if (options.origin) TZ_RETURN_IF_ERROR(MoveOrigin(*options.origin - facts.base_time, frame));
     TZ_RETURN_IF_ERROR(MatchEdges(unsorted, frame, options, blocks, diagnostics));
-    TimelineWriter timeline(options, frame, tracks, blocks, progress, diagnostics);
-    TZ_RETURN_IF_ERROR(timeline.Write(unsorted));
 
     stored::Manifest manifest;
-    TZ_RETURN_IF_ERROR(ParallelFor(2, options.threads, [&](size_t job) -> absl::Status {
-      if (job == 0) return timeline.WriteNameIndex();
+    WorkQueue queue(options.threads);
+    const auto write_flows = [&]() -> absl::Status {
       TZ_ASSIGN_OR_RETURN(const uint64_t flows,
-                          WriteFlows(unsorted, frame, options, blocks, diagnostics));
+                          WriteFlows(unsorted, frame, options, blocks, facts.diagnostics));
       manifest.set_flows(flows);
       return absl::OkStatus();
-    }));
+    };
+    // Ends that slices carry need no layout, so they can be joined beside it.
+    const bool has_points = unsorted.points.size() + unsorted.points_for_next.size() > 0;
+    if (!has_points) TZ_RETURN_IF_ERROR(queue.Start(write_flows));
+    TimelineWriter timeline(options, frame, tracks, blocks, queue, progress, diagnostics);
+    TZ_RETURN_IF_ERROR(timeline.Write(unsorted));
+    if (has_points) TZ_RETURN_IF_ERROR(queue.Start(write_flows));
+    TZ_RETURN_IF_ERROR(timeline.WriteNameIndex());
+    TZ_RETURN_IF_ERROR(queue.Finish());
+
     TZ_ASSIGN_OR_RETURN(const uint64_t steps, WriteSteps(unsorted, frame, blocks));
     manifest.set_steps(steps);
     manifest.set_origin_ps(DecimalTime(facts.base_time + frame.origin, 1));

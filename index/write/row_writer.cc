@@ -1,6 +1,9 @@
 #include "index/write/row_writer.h"
 
 #include <array>
+#include <bit>
+
+#include "index/base/dispatch.h"
 
 namespace tracezoom {
 namespace {
@@ -17,23 +20,32 @@ decltype(auto) AsSummary(const Child& child) {
 // Appends `more` to `items`, and merges them all at the lowest level from `level` up at which at
 // most `limit` are left. Gives that level.
 template <typename Summary, typename Child>
-int MergeToFit(std::vector<Summary>& items, const std::vector<Child>& more, int level,
-               size_t limit) {
-  std::array<size_t, kMaxLevel + 2> merges_at{};
-  for (size_t i = 1; i < items.size(); ++i) ++merges_at[MergeLevel(items[i - 1], items[i])];
-  for (size_t i = items.empty() ? 1 : 0; i < more.size(); ++i) {
-    ++merges_at[MergeLevel<Summary>(i == 0 ? items.back() : AsSummary<Summary>(more[i - 1]),
-                                    AsSummary<Summary>(more[i]))];
+TZ_FOR_EACH_PROCESSOR int MergeToFit(std::vector<Summary>& items, const std::vector<Child>& more,
+                                     int level, size_t limit) {
+  std::array<uint32_t, kMaxLevel + 2> merges_at{};
+  const auto count = [&](const Summary& a, const Summary& b) {
+    ++merges_at[std::bit_width(Separation(a, b))];
+  };
+  for (size_t i = 1; i < items.size(); ++i) count(items[i - 1], items[i]);
+  if (!items.empty() && !more.empty()) count(items.back(), AsSummary<Summary>(more.front()));
+  for (size_t i = 1; i < more.size(); ++i) {
+    count(AsSummary<Summary>(more[i - 1]), AsSummary<Summary>(more[i]));
   }
   size_t left = items.size() + more.size();
   for (int below = 0; below <= level; ++below) left -= merges_at[below];
   while (left > limit) left -= merges_at[++level];
 
-  std::vector<Summary> merged;
-  merged.reserve(left);
-  for (const Summary& item : items) AppendAtLevel(merged, item, level);
-  for (const Child& child : more) AppendAtLevel<Summary>(merged, AsSummary<Summary>(child), level);
-  items = std::move(merged);
+  size_t kept = std::min<size_t>(items.size(), 1);
+  for (size_t i = 1; i < items.size(); ++i) {
+    if (Separation(items[kept - 1], items[i]) >> level == 0) {
+      items[kept - 1].Absorb(items[i]);
+    } else if (kept++ != i) {
+      items[kept - 1] = items[i];
+    }
+  }
+  items.resize(kept);
+  items.reserve(left);
+  for (const Child& child : more) AppendAtLevel<Summary>(items, AsSummary<Summary>(child), level);
   return level;
 }
 
@@ -94,9 +106,9 @@ absl::Status RowWriter<Event>::AddChild(int height, const std::vector<Child>& ch
 
 template <typename Event>
 template <typename Record>
-absl::Status RowWriter<Event>::Write(int height, uint64_t order, Node node,
+absl::Status RowWriter<Event>::Write(int height, uint64_t place, Node node,
                                      std::vector<Record> records) {
-  const BlockWriter::Entry entry{ListKey::Of(track_, row_, height), order, node};
+  const auto entry = BlockWriter::Entry::InRow(track_, row_, height, place, node);
   return queue_.Add([&blocks = blocks_, entry, records = std::move(records)] {
     return blocks.AddRecords(entry, records);
   });

@@ -49,7 +49,7 @@ class RowWriter {
   template <typename Child>
   absl::Status AddChild(int height, const std::vector<Child>& child, int level);
   template <typename Record>
-  absl::Status Write(int height, uint64_t order, Node node, std::vector<Record> records);
+  absl::Status Write(int height, uint64_t place, Node node, std::vector<Record> records);
 
   const TrackNumber track_;
   const uint32_t row_;

@@ -106,8 +106,12 @@ struct FlowEndRecord {
   bool is_implied;
 
   bool operator<(const FlowEndRecord& other) const {
-    if (key != other.key) [[likely]]
-      return key < other.key;
+    if (key.domain != other.key.domain) return key.domain < other.key.domain;
+    if (key.id != other.key.id) [[likely]]
+      return key.id < other.key.id;
+    return BeforeInFlow(other);
+  }
+  [[gnu::noinline]] bool BeforeInFlow(const FlowEndRecord& other) const {
     return std::tuple(at.time(), role, ordinal, is_implied) <
            std::tuple(other.at.time(), other.role, other.ordinal, other.is_implied);
   }

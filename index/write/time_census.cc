@@ -19,7 +19,7 @@ WidePicos CellStart(int64_t number) { return WidePicos{number} * (WidePicos{1} <
 
 }  // namespace
 
-void TimeCensus::Cell::Merge(const Cell& other) {
+inline void TimeCensus::Cell::Merge(const Cell& other) {
   events += other.events;
   starts += other.starts;
   first_offset = std::min(first_offset, other.first_offset);

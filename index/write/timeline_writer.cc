@@ -15,16 +15,16 @@ constexpr Finding kBeyondTimeline{
 }  // namespace
 
 TimelineWriter::TimelineWriter(const BuildOptions& options, const TimeFrame& frame,
-                               TrackList& tracks, BlockWriter& blocks, Progress& progress,
-                               Diagnostics& diagnostics)
+                               TrackList& tracks, BlockWriter& blocks, WorkQueue& queue,
+                               Progress& progress, Diagnostics& diagnostics)
     : options_(options),
       frame_(frame),
       tracks_(tracks),
       blocks_(blocks),
+      queue_(queue),
       progress_(progress),
       diagnostics_(diagnostics),
-      names_(options),
-      queue_(options.threads) {}
+      names_(options) {}
 
 absl::Status TimelineWriter::Write(Unsorted& unsorted) {
   events_ = unsorted.slices.size() + unsorted.samples.size();
@@ -44,8 +44,7 @@ absl::Status TimelineWriter::Write(Unsorted& unsorted) {
     }
   }
   TZ_RETURN_IF_ERROR(slices.status());
-  TZ_RETURN_IF_ERROR(binder.Finish(diagnostics_));
-  return queue_.Finish();
+  return binder.Finish(diagnostics_);
 }
 
 absl::Status TimelineWriter::WriteSliceTrack(SortedStream<SliceRecord>& slices,

@@ -8,11 +8,12 @@
 namespace tracezoom {
 
 // The builder's second pass: takes the sorted events, a track at a time, and writes their rows.
-// One thread lays out and summarises; the others encode and compress.
+// One thread lays out and summarises; the others encode and compress, from `queue`.
 class TimelineWriter {
  public:
   TimelineWriter(const BuildOptions& options, const TimeFrame& frame, TrackList& tracks,
-                 BlockWriter& blocks, Progress& progress, Diagnostics& diagnostics);
+                 BlockWriter& blocks, WorkQueue& queue, Progress& progress,
+                 Diagnostics& diagnostics);
 
   // Takes the slices, samples and flow points of `unsorted`, and adds to its flows' ends.
   absl::Status Write(Unsorted& unsorted);
@@ -28,10 +29,10 @@ class TimelineWriter {
   const TimeFrame& frame_;
   TrackList& tracks_;
   BlockWriter& blocks_;
+  WorkQueue& queue_;
   Progress& progress_;
   Diagnostics& diagnostics_;
   NameIndexWriter names_;
-  WorkQueue queue_;
   uint64_t events_done_ = 0;
   uint64_t events_ = 0;
 };

@@ -62,7 +62,15 @@ RowItemReader::Items RowItemReader::Read(const Track& track, std::initializer_li
       of_part_.clear();
       TZ_RETURN_IF_ERROR(ReadSummaries<Slice>(stored, level, range.start, range.end,
                                               limit + kEdgeItems, of_part_));
-      for (const Item& item : of_part_) items_.push_back({item, part.piece});
+      // Nothing from elsewhere can merge with an only source's items, so it is windowed at once.
+      const bool is_only = track.parts.size() == 1 && rows.size() == 1;
+      for (const Item& item : of_part_) {
+        if (is_only && !window.Shows(item.start, item.end())) continue;
+        PieceItem& added = items_.emplace_back();
+        static_cast<Item&>(added) = item;
+        added.piece = part.piece;
+      }
+      if (is_only) return &items_;
       ++sources;
     }
     if (items_.size() > 4 * (limit + kEdgeItems)) break;
