@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(tracezoom VERSION 0.1.0 LANGUAGES CXX)
 
 option(TRACEZOOM_TESTS "Build the tests and benchmarks" ON)
+option(TRACEZOOM_UNITY "Compile each folder as one unit, for a much faster full build" ON)
 option(TRACEZOOM_FUZZ "Build the libFuzzer targets (needs Clang)" OFF)
 set(TRACEZOOM_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 

@@ -8,9 +8,15 @@ set(TRACEZOOM_WARNINGS -Wall -Wextra $<${is_ci_compiler}:-Werror> -Wno-missing-f
 
 function(tracezoom_fill_target target)
   cmake_parse_arguments(ARG "" "" "FOLDERS;USES" ${ARGN})
-  list(TRANSFORM ARG_FOLDERS APPEND /*.cc OUTPUT_VARIABLE patterns)
-  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
-  target_sources(${target} PRIVATE ${sources})
+  foreach(folder ${ARG_FOLDERS})
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+    target_sources(${target} PRIVATE ${sources})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  # Most of a compiler's time goes to the libraries' headers, so a folder is compiled as one unit.
+  # Names in anonymous namespaces must therefore differ within a folder.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TRACEZOOM_UNITY} UNITY_BUILD_MODE GROUP)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_compile_options(${target} PRIVATE ${TRACEZOOM_WARNINGS})
   target_link_libraries(${target} PUBLIC ${ARG_USES})
