@@ -138,7 +138,8 @@ void EventDecoder::AddSamples(const LineContext& line, const Event& event) {
     const std::optional<double> value = NumericValue(stat);
     if (!value) continue;
     has_value = true;
-    const std::string name = absl::StrCat(counter, " ", UseStat(stat.metadata_id).name);
+    const auto& key = UseStat(stat.metadata_id).name;
+    const std::string name = key == "value" ? counter : absl::StrCat(counter, " ", key);
     batch_.AddSample(
         {line.start + event.offset_ps, *value, offset_, NamedTrack(TrackKind::kCounter, name)});
   }
