@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "ingest/xplane/flow_ends.h"
 
@@ -11,7 +12,9 @@ namespace {
 std::string StepName(absl::string_view event_name, const RoleStats& stats) {
   if (stats.Has(StatRole::kStepName)) return std::string(stats.Text(StatRole::kStepName));
   if (!stats.Has(StatRole::kStepNumber)) return std::string(event_name);
-  return absl::StrCat(event_name, " ", static_cast<int64_t>(stats.Number(StatRole::kStepNumber)));
+  const auto number = static_cast<int64_t>(stats.Number(StatRole::kStepNumber));
+  if (absl::EndsWith(event_name, absl::StrCat("#", number))) return std::string(event_name);
+  return absl::StrCat(event_name, " ", number);
 }
 
 }  // namespace
