@@ -124,7 +124,7 @@ TEST(SearchAndStats, AgreeWithTheModelOnRowsOfManyStretches) {
   trace.AddTrack(TrackKind::kDevice);
   trace.slices.push_back({1, 0, 1, "op0"});
   trace.slices.push_back({0, 0, 2'000'000, "op0"});
-  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937_64 random(1);
   for (Picos i = 0; i < 150'000; ++i) {
     const uint64_t name = random() % 3000 == 0 ? 10 + random() % 20 : 6 + random() % 4;
     trace.slices.push_back(
@@ -169,7 +169,7 @@ TEST(SearchAndStats, TakeNamesThatOutgrowMemory) {
 TEST(Stats, ClipsSelfTimeWhereHundredsOfSlicesCrossEachEdge) {
   ModelTrace trace;
   trace.AddTrack();
-  std::mt19937_64 random(2);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937_64 random(2);
   for (int i = 0; i < 1500; ++i) {
     const auto duration = static_cast<Picos>(random() % (i % 2 == 0 ? 9000 : 6));
     trace.slices.push_back({0, static_cast<Picos>(random() % 9000), duration, absl::StrCat(i)});
