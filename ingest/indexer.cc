@@ -47,20 +47,35 @@ bool IsMarkedReadOnly(const std::string& folder) {
          (allowed & (perms::owner_write | perms::group_write | perms::others_write)) == perms::none;
 }
 
+// The paths of the tables and unfinished files that the folder's index does not use.
+std::vector<std::string> ListLeftovers(const std::string& folder,
+                                       const stored::Manifest& manifest) {
+  std::vector<std::string> leftovers;
+  for (const FileInfo& file : StorageFor(folder).List(folder).value_or(std::vector<FileInfo>())) {
+    const auto is_it = [&](const stored::Table& table) { return table.file() == file.name; };
+    if (std::ranges::any_of(manifest.tables(), is_it)) continue;
+    if (absl::EndsWith(file.name, kTableSuffix) || absl::StrContains(file.name, kUnfinishedMark)) {
+      leftovers.push_back(JoinPath(folder, file.name));
+    }
+  }
+  return leftovers;
+}
+
 // Removes what earlier builds left. Only the holder of the folder's lock can know that no other
 // build is writing those files.
 void RemoveLeftovers(const std::string& folder) {
-  Storage& storage = StorageFor(folder);
   const absl::StatusOr<stored::Manifest> manifest = ReadManifest(folder);
-  const absl::StatusOr<std::vector<FileInfo>> files = storage.List(folder);
-  if (!files.ok() || !(manifest.ok() || absl::IsNotFound(manifest.status()))) return;
-  for (const FileInfo& file : *files) {
-    const auto is_it = [&](const stored::Table& table) { return table.file() == file.name; };
-    if (manifest.ok() && std::ranges::any_of(manifest->tables(), is_it)) continue;
-    if (absl::EndsWith(file.name, kTableSuffix) || absl::StrContains(file.name, kUnfinishedMark)) {
-      storage.Remove(JoinPath(folder, file.name)).IgnoreError();
-    }
+  if (!manifest.ok() && !absl::IsNotFound(manifest.status())) return;
+  for (const std::string& path : ListLeftovers(folder, manifest.value_or(stored::Manifest()))) {
+    StorageFor(folder).Remove(path).IgnoreError();
   }
+}
+
+// A build that was killed just after it wrote the manifest leaves the tables that it replaced.
+void TidyCurrentIndex(const IndexedTrace& index) {
+  if (IsUrl(index.folder) || ListLeftovers(index.folder, index.manifest).empty()) return;
+  const auto lock = StorageFor(index.folder).Lock(index.folder);
+  if (lock.ok() && *lock) RemoveLeftovers(index.folder);
 }
 
 absl::Status Build(const std::string& trace, const FileInfo& source, const std::string& folder,
@@ -139,7 +154,10 @@ absl::StatusOr<std::optional<IndexedTrace>> FindIndex(const std::string& trace,
 absl::StatusOr<IndexedTrace> EnsureIndex(const std::string& trace, const IndexOptions& options,
                                          Progress& progress) {
   TZ_ASSIGN_OR_RETURN(auto found, FindIndex(trace, options));
-  if (found) return *std::move(found);
+  if (found) {
+    TidyCurrentIndex(*found);
+    return *std::move(found);
+  }
   const std::vector<std::string> folders = IndexLocations(trace, options.index_dir);
   if (folders.size() > 1 && !IsMarkedReadOnly(ParentPath(trace))) {
     absl::StatusOr<IndexedTrace> beside = EnsureIn(folders.front(), trace, options, progress);

@@ -2,9 +2,11 @@
 
 import json
 import os
+import random
 import re
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -193,6 +195,28 @@ def test_failures_have_their_own_exit_status(capture, tmp_path):
         assert "logdir" in capture(hung.address, "--logdir", tmp_path / "file", status=1).stderr
         assert len(hung.requests["Profile"]) == 1
     assert not list((tmp_path / "plugins/profile").iterdir())
+
+
+def test_a_killed_capture_leaves_a_whole_profile_or_none(tracezoom, tmp_path):
+    slices, chance = 100_000, random.Random(1)
+    tracezoom.run("generate", tmp_path / "sent.xplane.pb", "--slices", slices)
+    xspace, logdir = (tmp_path / "sent.xplane.pb").read_bytes(), tmp_path / "logs"
+    with FakeServer(Profile=lambda *_: [(8, xspace)]) as worker:
+        words = ["capture", "--service_addr", worker.address, "--logdir", logdir, "--duration_ms=1"]
+        began = time.monotonic()
+        tracezoom.run(*words)
+        took = time.monotonic() - began
+        for _ in range(8):
+            with subprocess.Popen([tracezoom.path, *words], stdout=subprocess.DEVNULL) as process:
+                time.sleep(chance.uniform(0, took))
+                process.kill()
+        tracezoom.run(*words)
+    tracezoom.run("index", logdir)
+    tracezoom.run("verify", logdir)
+    for profile in logdir.rglob("*.xplane.pb"):
+        assert profile.read_bytes() == xspace
+        assert tracezoom.json("info", profile, "--json")["slices"] == slices
+    assert not list(logdir.rglob("*.tzindex/*.unfinished-*"))
 
 
 def test_a_second_interrupt_gives_up_on_a_hung_server(start_capture):
