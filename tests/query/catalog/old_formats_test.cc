@@ -1,0 +1,66 @@
+// Indexes that earlier releases wrote, without their traces. They are never made again: if one
+// stops opening, the code is wrong.
+
+#include "absl/strings/str_cat.h"
+#include "query/engine/viewport.h"
+#include "tests/query/catalog/whole_run.h"
+
+namespace tracezoom {
+namespace {
+
+using testing::ElementsAre;
+using testing::Pair;
+
+// Slice i of its first track is named "op{i % 3}", starts at 10 i us and lasts 1 + i % 7 us.
+constexpr const char* kJsonIndex = "tests/data/format-1/events.json.tzindex";
+constexpr int kRegularSlices = 70'000;
+
+TEST(Format1Test, SlicesArgumentsFlowsAndCountersReadBack) {
+  const WholeRun run(*Must(OpenPath(kJsonIndex)));
+  ASSERT_EQ(run.slices.size(), kRegularSlices + 3U);
+  for (int i = 0; i < kRegularSlices; ++i) {
+    const Picos duration = (1 + i % 7) * kMicrosecond;
+    ASSERT_TRUE(run.slices[i] ==
+                (WholeRun::SpeltSlice{run.slices[0].track, 0, 10 * i * kMicrosecond, duration,
+                                      duration, absl::StrCat("op", i % 3), "c"}));
+  }
+  EXPECT_THAT(run.slices[kRegularSlices].args,
+              ElementsAre(Pair("int", "-7"), Pair("list", "[1,2]"), Pair("real", "2.5"),
+                          Pair("text", "\"é\"")));
+  EXPECT_THAT(run.NamedArrows(), ElementsAre("pair>op1"));
+  EXPECT_EQ(run.samples.size(), 3000U);
+  EXPECT_TRUE(run.samples.contains("load 29990000000 4"));
+  EXPECT_THAT(run.warnings, ElementsAre(Pair("negative_duration", 1)));
+
+  const WholeRun xspace(*Must(OpenPath("tests/data/format-1/split-line.xplane.pb.tzindex")));
+  EXPECT_THAT(xspace.slices.at(0).args,
+              ElementsAre(Pair("delta", "-7"), Pair("dtype", "\"bf16\"")));
+}
+
+TEST(Format1Test, TilesAndSeriesReadBack) {
+  const auto run = Must(OpenPath(kJsonIndex));
+  for (const uint64_t resolution : {1, 3000, 20'000}) {
+    const api::Viewport viewport =
+        Must(QueryViewport(*run, {.resolution = resolution, .rows = {.collapsed = true}}));
+    const auto sum = [](const auto& column) { return std::reduce(column.begin(), column.end()); };
+    EXPECT_EQ(sum(viewport.rows(0).busy_ps()), 4 * kRegularSlices * kMicrosecond);
+    EXPECT_EQ(sum(viewport.rows(1).busy_ps()), 50 * kMicrosecond);
+    EXPECT_EQ(sum(viewport.counters(0).count()), 3000U);
+  }
+  EXPECT_EQ(Must(run->FindSlice(SliceId{69'999})).placed.slice.start, 699'990 * kMicrosecond);
+
+  const Index& index = *run->hosts()[0].pieces[0].index;
+  Cursor<LabelTotal> totals(index, Series::kTotals);
+  Cursor<Posting> postings(index, Series::kPostings);
+  Cursor<Step> steps(index, Series::kSteps);
+  totals.SeekFirst();
+  postings.SeekFirst();
+  steps.SeekFirst();
+  ASSERT_FALSE(totals.done() || postings.done() || steps.done());
+  EXPECT_EQ(totals.front().count, 23'334U);
+  EXPECT_EQ(postings.front().leaf_mask, ~uint64_t{0});
+  EXPECT_EQ(steps.front().duration, 30 * kMicrosecond);
+}
+
+}  // namespace
+}  // namespace tracezoom
