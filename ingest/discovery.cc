@@ -17,7 +17,6 @@
 #include "index/storage/path.h"
 #include "ingest/index_location.h"
 #include "ingest/read_trace.h"
-#include "proto/live_run.pb.h"
 
 namespace tracezoom {
 namespace {
@@ -25,29 +24,7 @@ namespace {
 constexpr Finding kEmptyXSpace{
     Finding::kWarning, "empty_xspace",
     "An .xplane.pb file is empty, which profilers leave when a capture passes 2 GB. The JSON "
-    "export "
-    "beside it is shown instead, and may lack events; capture a shorter time."};
-
-struct TraceName {
-  absl::string_view host;
-  bool is_xspace = false;
-  bool is_known = false;  // By its ending, it may be a trace.
-  bool is_sure = false;   // It is one, so a fault in it is reported.
-};
-
-TraceName ParseTraceName(absl::string_view name) {
-  TraceName parsed{name};
-  if (!absl::ConsumeSuffix(&name, ".gz") && !absl::ConsumeSuffix(&name, ".zst")) {
-    absl::ConsumeSuffix(&name, ".zstd");
-  }
-  for (const absl::string_view ending :
-       {".xplane.pb", ".pt.trace.json", ".trace.json", ".json", ".jsonl", ".ndjson", ".trace"}) {
-    if (name.size() == ending.size() || !absl::ConsumeSuffix(&name, ending)) continue;
-    const bool is_xspace = ending == ".xplane.pb";
-    return {name, is_xspace, true, is_xspace || absl::EndsWith(ending, ".trace.json")};
-  }
-  return parsed;
-}
+    "export beside it is shown instead, and may lack events; capture a shorter time."};
 
 // TensorBoard leaves the plugin's folders out of a run's name.
 std::string RunName(const std::string& folder, const std::string& relative) {
@@ -67,32 +44,6 @@ int64_t RunTime(const RunSource& run) {
     for (const PieceSource& piece : host.pieces) newest = std::max(newest, piece.modified_ns);
   }
   return newest;
-}
-
-absl::Status ReadLiveRun(const std::string& folder, RunSource& run) {
-  const std::string path = JoinPath(folder, kLiveRunName);
-  TZ_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
-  stored::LiveRun live;
-  if (!live.ParseFromString(bytes)) return absl::DataLossError(absl::StrCat(path, " is damaged"));
-  run.is_live = true;
-  run.is_recording = live.is_recording();
-  run.origin = ParseDecimalTime(live.origin_ps(), 1);
-  for (const stored::LiveHost& listed : live.hosts()) {
-    HostSource host{.name = listed.name(), .origin = ParseDecimalTime(listed.origin_ps(), 1)};
-    host.track_keys.assign(listed.track_keys().begin(), listed.track_keys().end());
-    for (const stored::LivePiece& piece : listed.pieces()) {
-      if (absl::StrContains(absl::StrCat("/", piece.path(), "/"), "/../")) {
-        return absl::DataLossError(absl::StrCat(path, " names a file outside its folder"));
-      }
-      host.pieces.push_back({.path = JoinPath(folder, piece.path()),
-                             .modified_ns = piece.end_unix_ns(),
-                             .number = piece.number(),
-                             .start_unix_ns = piece.start_unix_ns(),
-                             .end_unix_ns = piece.end_unix_ns()});
-    }
-    if (!host.pieces.empty()) run.hosts.push_back(std::move(host));
-  }
-  return absl::OkStatus();
 }
 
 // The answers for things in `folder`. In a bucket they are sought side by side.
@@ -122,20 +73,6 @@ struct RunFinder::Walk {
   std::mutex verdicts_mutex;
   absl::flat_hash_map<Fingerprint, bool> verdicts;
 };
-
-Fingerprint RunSource::Signature() const {
-  std::string facts = absl::StrCat(is_recording);
-  for (const HostSource& host : hosts) {
-    for (const PieceSource& piece : host.pieces) {
-      absl::StrAppend(&facts, piece.path, "\n", piece.size, " ", piece.modified_ns, "\n");
-    }
-  }
-  return Fingerprint::Of({facts});
-}
-
-std::string HostNameOf(absl::string_view file_name) {
-  return ToValidUtf8(ParseTraceName(file_name).host);
-}
 
 absl::StatusOr<std::vector<RunSource>> RunFinder::Find(const std::string& path) {
   if (IsStream(path)) return std::vector{RunOfFile(path, {})};
@@ -276,18 +213,10 @@ absl::StatusOr<RunSource> ChooseRun(std::vector<RunSource> runs, const std::stri
   if (chosen != runs.end()) return std::move(*chosen);
   if (name.empty()) return std::move(runs.front());
   constexpr size_t kNamed = 5;
-  std::vector<std::string> names;
-  for (const RunSource& run : runs) names.push_back(names.size() < kNamed ? run.name : "...");
-  names.resize(std::min(names.size(), kNamed + 1));
+  std::vector<std::string> names(std::min(runs.size(), kNamed + 1), "...");
+  for (size_t i = 0; i < std::min(runs.size(), kNamed); ++i) names[i] = runs[i].name;
   return absl::NotFoundError(absl::StrCat("there is no run \"", name, "\" in ", path,
                                           ". It has: ", absl::StrJoin(names, ", ")));
-}
-
-std::string NoProfileMessage(const std::string& folder) {
-  return absl::StrCat("no profile was found in ", folder,
-                      " or any folder below it. Looked for *.xplane.pb (as in "
-                      "plugins/profile/SESSION/HOST.xplane.pb), *.trace, and Trace Event JSON in "
-                      "*.json or *.jsonl, each also with .gz or .zst.");
 }
 
 }  // namespace tracezoom

@@ -1,7 +1,7 @@
 #include "index/write/edge_matcher.h"
 
-#include <algorithm>
-
+#include "absl/container/btree_map.h"
+#include "absl/container/btree_set.h"
 #include "absl/strings/str_cat.h"
 #include "index/model/limits.h"
 #include "index/write/link_writer.h"
@@ -14,13 +14,36 @@ constexpr Finding kUnendedBegin{Finding::kWarning, "unended_begin",
 constexpr Finding kUnbegunEnd{Finding::kWarning, "unbegun_end",
                               "An end has no begin, and was skipped."};
 
-// The innermost begin with the end's name, or else the innermost.
-size_t BeginFor(const std::vector<EdgeRecord>& open, const EdgeRecord& end) {
-  for (size_t i = end.name_hash == 0 ? 0 : open.size(); i-- > 0;) {
-    if (open[i].name_hash == end.name_hash) return i;
+// The begins of one thread or async id that await their ends.
+class OpenBegins {
+ public:
+  size_t size() const { return begins_.size(); }
+  bool empty() const { return begins_.empty(); }
+  const EdgeRecord& innermost() const { return begins_.rbegin()->second; }
+
+  void Add(const EdgeRecord& begin) {
+    begins_.emplace_hint(begins_.end(), ++added_, begin);
+    if (begin.name_hash != 0) named_.emplace(begin.name_hash, added_);
   }
-  return open.size() - 1;
-}
+
+  // Takes the innermost with that name, or else the innermost. There must be one.
+  EdgeRecord Take(uint32_t name_hash = 0) {
+    auto taken = std::prev(begins_.end());
+    const auto after = named_.upper_bound({name_hash, added_});
+    if (after != named_.begin() && std::prev(after)->first == name_hash) {
+      taken = begins_.find(std::prev(after)->second);
+    }
+    const EdgeRecord begin = taken->second;
+    named_.erase({begin.name_hash, taken->first});
+    begins_.erase(taken);
+    return begin;
+  }
+
+ private:
+  uint64_t added_ = 0;
+  absl::btree_map<uint64_t, EdgeRecord> begins_;          // By their order.
+  absl::btree_set<std::pair<uint32_t, uint64_t>> named_;  // Name and order.
+};
 
 SliceRecord Until(SliceRecord begin, WidePicos end) {
   begin.duration = Narrow(end - begin.at.time());
@@ -33,11 +56,12 @@ absl::Status MatchEdges(Unsorted& unsorted, const TimeFrame& frame, const BuildO
                         BlockWriter& blocks, Diagnostics& diagnostics) {
   TZ_ASSIGN_OR_RETURN(SortedStream<EdgeRecord> edges, unsorted.edges.Finish());
   SmallSorter<LinkRecord> ends_with_args(options);
-  std::vector<EdgeRecord> open;
+  OpenBegins open;
   const auto abandon_open = [&]() -> absl::Status {
-    for (; !open.empty(); open.pop_back()) {
-      diagnostics.Add(kUnendedBegin, open.back().offset);
-      TZ_RETURN_IF_ERROR(unsorted.slices.Add(Until(open.back().span, frame.last_end)));
+    while (!open.empty()) {
+      const EdgeRecord begin = open.Take();
+      diagnostics.Add(kUnendedBegin, begin.offset);
+      TZ_RETURN_IF_ERROR(unsorted.slices.Add(Until(begin.span, frame.last_end)));
     }
     return absl::OkStatus();
   };
@@ -45,20 +69,18 @@ absl::Status MatchEdges(Unsorted& unsorted, const TimeFrame& frame, const BuildO
   for (; !edges.done(); edges.Pop()) {
     const EdgeRecord& edge = edges.front();
     if (frame.IsWild(edge.span.at.time())) continue;
-    if (!open.empty() && !open.back().Matches(edge)) TZ_RETURN_IF_ERROR(abandon_open());
+    if (!open.empty() && !open.innermost().Matches(edge)) TZ_RETURN_IF_ERROR(abandon_open());
     if (!edge.is_end) {
       if (open.size() == kMaxRows) {
         return absl::ResourceExhaustedError(
             absl::StrCat("more than ", kMaxRows, " slices are open at once at byte ", edge.offset,
                          ", which is the limit. Look for begins whose ends are missing."));
       }
-      open.push_back(edge);
+      open.Add(edge);
     } else if (open.empty()) {
       diagnostics.Add(kUnbegunEnd, edge.offset);
     } else {
-      const auto begin = open.begin() + static_cast<ptrdiff_t>(BeginFor(open, edge));
-      SliceRecord slice = Until(begin->span, edge.span.at.time());
-      open.erase(begin);
+      SliceRecord slice = Until(open.Take(edge.name_hash).span, edge.span.at.time());
       slice.has_links |= edge.has_args;
       TZ_RETURN_IF_ERROR(unsorted.slices.Add(slice));
       if (edge.has_args) TZ_RETURN_IF_ERROR(ends_with_args.Add({slice.ordinal, edge.span.ordinal}));

@@ -8,8 +8,6 @@
 #include "absl/strings/str_join.h"
 #include "index/base/text.h"
 #include "index/format/manifest.h"
-#include "index/storage/path.h"
-#include "ingest/merged_run.h"
 #include "query/catalog/run_entry.h"
 
 namespace tracezoom {
@@ -43,9 +41,6 @@ namespace {
 
 // A fault of the disk or the network may pass.
 constexpr std::chrono::seconds kRetryAfter(30);
-// A bucket charges for every listing.
-constexpr std::chrono::seconds kBucketScanInterval(30);
-constexpr size_t kShiftedRunsKept = 4;
 // Damage that keeps coming back must reach the client as an error in the end.
 constexpr int kQuietRepairs = 8;
 
@@ -71,10 +66,10 @@ void Catalog::Options::LimitCaches(size_t bytes) {
 
 Catalog::Catalog(Options options)
     : options_(std::move(options)),
-      finders_(options_.paths.size(), RunFinder(options_.opening.indexing)) {
+      scanner_(options_.paths, options_.opening.indexing, options_.merges) {
   Scan();
-  scanner_ = std::jthread([this] { ScanUntilStopped(); });
-  indexer_ = std::jthread([this] { IndexUntilStopped(); });
+  scanning_ = std::jthread([this] { ScanUntilStopped(); });
+  indexing_ = std::jthread([this] { IndexUntilStopped(); });
 }
 
 Catalog::~Catalog() { Stop(); }
@@ -87,7 +82,7 @@ void Catalog::Stop() {
 }
 
 api::Runs Catalog::List() {
-  ScanIfOlderThan(std::chrono::milliseconds(100));
+  ScanIf([&] { return scanner_.IsStale(); });
   const std::lock_guard lock(mutex_);
   api::Runs runs;
   runs.set_revision(revision_);
@@ -160,18 +155,6 @@ absl::StatusOr<std::shared_ptr<const Run>> Catalog::Await(
   return absl::CancelledError("the client has gone");
 }
 
-absl::StatusOr<std::shared_ptr<const Run>> Catalog::WithClocks(const Run& run,
-                                                               const ClockOptions& clocks) {
-  const std::lock_guard lock(shifted_mutex_);
-  for (const Shifted& known : shifted_) {
-    if (known.version == run.version() && known.clocks == clocks) return known.run;
-  }
-  TZ_ASSIGN_OR_RETURN(const std::shared_ptr<const Run> shifted, ShiftClocks(run, clocks));
-  if (shifted_.size() == kShiftedRunsKept) shifted_.pop_front();
-  shifted_.push_back({run.version(), clocks, shifted});
-  return shifted;
-}
-
 uint64_t Catalog::revision() {
   const std::lock_guard lock(mutex_);
   return revision_;
@@ -208,35 +191,22 @@ bool Catalog::ReportDamage(const Run& run, const absl::Status& damage) {
   return ++entry->damage_reports <= kQuietRepairs;
 }
 
-void Catalog::Scan() { ScanIfOlderThan({}); }
+void Catalog::Scan() {
+  ScanIf([] { return true; });
+}
 
-void Catalog::ScanIfOlderThan(Clock::duration age) {
+void Catalog::ScanIf(absl::FunctionRef<bool()> is_wanted) {
   const std::lock_guard scan_lock(scan_mutex_);
-  const Clock::time_point start = Clock::now();
-  if (age != Clock::duration() && start - scanned_at_ < std::max(age, 4 * scan_took_)) return;
-  std::vector<RunSource> found;
-  std::string error;
-  for (size_t i = 0; i < finders_.size(); ++i) {
-    absl::StatusOr<std::vector<RunSource>> runs = finders_[i].Find(options_.paths[i]);
-    if (runs.ok()) std::ranges::move(*runs, std::back_inserter(found));
-    if (!runs.ok()) error = std::string(runs.status().message());
-  }
-  if (options_.merges && !found.empty()) found = {MergeRuns(std::move(found))};
-  std::ranges::stable_sort(found, std::greater(), &RunSource::time_unix_ns);
-  scanned_at_ = Clock::now();
-  scan_took_ = scanned_at_ - start;
+  if (!is_wanted()) return;
+  auto [found, error] = scanner_.Scan();
 
   const std::lock_guard lock(mutex_);
   scan_error_ = error;
   if (!error.empty() && !entries_.empty()) return;  // A passing fault takes no run away.
   absl::flat_hash_map<std::string, std::shared_ptr<Entry>> known;
   for (const auto& entry : entries_) known[entry->source.name] = entry;
-  absl::flat_hash_map<std::string, int> namesakes;
   std::vector<std::shared_ptr<Entry>> entries;
   for (RunSource& source : found) {
-    if (const int number = ++namesakes[source.name]; number > 1) {
-      absl::StrAppend(&source.name, " (", number, ")");
-    }
     const auto old = known.find(source.name);
     if (old != known.end() && old->second->signature == source.Signature()) {
       entries.push_back(std::move(known.extract(old).mapped()));
@@ -256,12 +226,7 @@ void Catalog::ScanUntilStopped() {
     std::unique_lock lock(mutex_);
     if (changed_.wait_for(lock, options_.scan_interval, [&] { return stopped_; })) return;
     lock.unlock();
-    std::unique_lock scan_lock(scan_mutex_);
-    const Clock::duration age =
-        std::max<Clock::duration>(options_.scan_interval / 2, 10 * scan_took_);
-    scan_lock.unlock();
-    const bool is_remote = std::ranges::any_of(options_.paths, IsUrl);
-    ScanIfOlderThan(is_remote ? std::max<Clock::duration>(age, kBucketScanInterval) : age);
+    ScanIf([&] { return scanner_.IsDue(options_.scan_interval); });
   }
 }
 

@@ -3,7 +3,6 @@
 
 #include <chrono>
 #include <condition_variable>
-#include <deque>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -11,8 +10,11 @@
 #include <thread>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "proto/api.pb.h"
 #include "query/catalog/open_run.h"
+#include "query/catalog/run_scanner.h"
+#include "query/catalog/shifted_runs.h"
 
 namespace tracezoom {
 
@@ -58,7 +60,10 @@ class Catalog {
       const std::string& name, const std::function<bool()>& is_abandoned = nullptr);
 
   // `run` with other clocks than those of the options. The last few are remembered.
-  absl::StatusOr<std::shared_ptr<const Run>> WithClocks(const Run& run, const ClockOptions& clocks);
+  absl::StatusOr<std::shared_ptr<const Run>> WithClocks(const Run& run,
+                                                        const ClockOptions& clocks) {
+    return shifted_.Get(run, clocks);
+  }
 
   uint64_t revision();
   // Waits until List() would give another revision than `known`, or for `timeout`.
@@ -75,14 +80,10 @@ class Catalog {
 
  private:
   struct Entry;
-  struct Shifted {
-    std::string version;  // Of the run that it was made from.
-    ClockOptions clocks;
-    std::shared_ptr<const Run> run;
-  };
   using Clock = std::chrono::steady_clock;
 
-  void ScanIfOlderThan(Clock::duration age);
+  // Asks `is_wanted` under `scan_mutex_`.
+  void ScanIf(absl::FunctionRef<bool()> is_wanted);
   void ScanUntilStopped();
   void IndexUntilStopped();
   // These need `mutex_`.
@@ -94,10 +95,8 @@ class Catalog {
 
   const Options options_;
 
-  std::mutex scan_mutex_;           // Before `mutex_`.
-  std::vector<RunFinder> finders_;  // By path.
-  Clock::time_point scanned_at_;
-  Clock::duration scan_took_{};
+  std::mutex scan_mutex_;  // Before `mutex_`.
+  RunScanner scanner_;
 
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -107,11 +106,10 @@ class Catalog {
   uint64_t uses_ = 0;
   bool stopped_ = false;
 
-  std::mutex shifted_mutex_;
-  std::deque<Shifted> shifted_;  // The oldest first.
+  ShiftedRuns shifted_;
 
-  std::jthread scanner_;
-  std::jthread indexer_;
+  std::jthread scanning_;
+  std::jthread indexing_;
 };
 
 }  // namespace tracezoom

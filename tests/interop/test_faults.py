@@ -1,4 +1,4 @@
-"""Whatever befalls a build, there is a whole index afterwards or none, and the next one succeeds."""
+"""Whatever befalls a build, there is a whole index or none afterwards, and the next succeeds."""
 
 import json
 import os
