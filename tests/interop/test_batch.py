@@ -86,9 +86,23 @@ def test_watch_waits_for_a_file_that_is_being_written(tracezoom, tmp_path):
         assert watcher.wait() == 0
 
 
+def test_the_array_scripts_tasks_index_everything_once(tracezoom, tree):
+    array = {"MIN": "1", "MAX": "3", "STEP": "1", "COUNT": "3"}
+    seen = []
+    for task in "123":
+        env = {f"SLURM_ARRAY_TASK_{name}": value for name, value in (array | {"ID": task}).items()}
+        env |= {"TRACEZOOM": str(tracezoom.path), "SLURM_MEM_PER_NODE": "2048"}
+        command = ["bash", DEPLOY / "index.sbatch", tree, "--json"]
+        report = subprocess.check_output(command, env=os.environ | env)
+        seen += statuses(json.loads(report)).items()
+    assert sorted(seen) == [(f"rank{i}.json", "indexed") for i in range(9)]
+
+
+@pytest.mark.skipif(
+    "TRACEZOOM_TEST_SLURM" not in os.environ,
+    reason="Slurm's daemons run as root and have taken a machine down: see docs/batch.md",
+)
 def test_slurm_runs_the_array_script(tracezoom, tree, tmp_path):
-    if os.geteuid() != 0:
-        pytest.skip("a Slurm cluster needs root")
     cluster = tmp_path / "cluster"
     cluster.mkdir()
     submit = ["sbatch", "--wait", "--array=1-3", DEPLOY / "index.sbatch", tree, "--json"]
