@@ -102,6 +102,7 @@ void IndexBatch(std::span<const BatchFile> files, const IndexOptions& options,
   double total_cost = 0;
   ParallelFor(files.size(), ThreadsForLooking(files, options), [&](size_t i) {
     auto found = FindIndex(files[i].piece.path, files[i].Options(options));
+    if (found.ok() && *found) TidyCurrentIndex(**found);
     const std::lock_guard lock(mutex);
     if (!found.ok()) {
       listener(i, found.status(), {});

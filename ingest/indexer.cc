@@ -71,13 +71,6 @@ void RemoveLeftovers(const std::string& folder) {
   }
 }
 
-// A build that was killed just after it wrote the manifest leaves the tables that it replaced.
-void TidyCurrentIndex(const IndexedTrace& index) {
-  if (IsUrl(index.folder) || ListLeftovers(index.folder, index.manifest).empty()) return;
-  const auto lock = StorageFor(index.folder).Lock(index.folder);
-  if (lock.ok() && *lock) RemoveLeftovers(index.folder);
-}
-
 absl::Status Build(const std::string& trace, const FileInfo& source, const std::string& folder,
                    const IndexOptions& options, Progress& progress) {
   const BuildOptions build{.folder = folder,
@@ -149,6 +142,12 @@ absl::StatusOr<std::optional<IndexedTrace>> FindIndex(const std::string& trace,
   }
   TZ_RETURN_IF_ERROR(source.status());
   return std::nullopt;
+}
+
+void TidyCurrentIndex(const IndexedTrace& index) {
+  if (IsUrl(index.folder) || ListLeftovers(index.folder, index.manifest).empty()) return;
+  const auto lock = StorageFor(index.folder).Lock(index.folder);
+  if (lock.ok() && *lock) RemoveLeftovers(index.folder);
 }
 
 absl::StatusOr<IndexedTrace> EnsureIndex(const std::string& trace, const IndexOptions& options,

@@ -42,7 +42,10 @@ bool IsIndexOf(const stored::Manifest& manifest, uint64_t size, int64_t modified
 absl::StatusOr<std::optional<IndexedTrace>> FindIndex(const std::string& trace,
                                                       const IndexOptions& options);
 
-// The same, built if need be. Errors are those of ReadTrace(), and kAborted if the trace changed
+// Removes the replaced tables that a build leaves if it is killed just after writing the manifest.
+void TidyCurrentIndex(const IndexedTrace& index);
+
+// The index of `trace`, built if need be. Errors are those of ReadTrace(), and kAborted if the trace changed
 // while it was read. Threads and processes may meet on one trace.
 absl::StatusOr<IndexedTrace> EnsureIndex(const std::string& trace, const IndexOptions& options,
                                          Progress& progress);

@@ -101,13 +101,18 @@ def reads(process, trace):
         return any(fd.readlink() == trace for fd in Path(f"/proc/{process.pid}/fd").iterdir())
 
 
+def replace(tracezoom, trace, slices):
+    trace.unlink(missing_ok=True)
+    tracezoom.run("generate", "--slices", slices, trace)
+
+
 @pytest.mark.parametrize("fate", ["cut", "replaced", "removed"])
 def test_a_source_that_changes_midway(tracezoom, trace, fate):
     process = stop_while_reading(tracezoom, trace)
     if fate == "cut":
         os.truncate(trace, 1000)
     elif fate == "replaced":
-        tracezoom.run("generate", "--slices", 5000, trace)
+        replace(tracezoom, trace, 5000)
     else:
         trace.unlink()
     process.send_signal(signal.SIGCONT)
@@ -115,7 +120,7 @@ def test_a_source_that_changes_midway(tracezoom, trace, fate):
     assert process.returncode == 1 and str(trace) in message
     assert ("No such file" if fate == "removed" else "changed while") in message
     assert not index_of(trace).exists()
-    tracezoom.run("generate", "--slices", 1000, trace)
+    replace(tracezoom, trace, 1000)
     assert_recovers(tracezoom, trace, 1000)
 
 

@@ -65,7 +65,8 @@ def test_no_parameter_reaches_outside_the_served_folder(serve, trace, tmp_path):
     outside = trace.parent.parent / "private.xplane.pb"
     shutil.copyfile(trace, outside)
     (tmp_path / "page").mkdir()
-    (tmp_path / "page/index.html").write_text("page")
+    for name in "index.html", "trace_viewer_index.html":
+        (tmp_path / "page" / name).write_text("page")
     (tmp_path / "secret.js").write_text("secret")
     server = serve(trace.parent, "--xprof_static", tmp_path / "page")
     data = {"tag": "trace_viewer@", "resolution": 10}
