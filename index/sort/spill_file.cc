@@ -12,6 +12,8 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 constexpr size_t kWord = sizeof(uint64_t);
+// Writing a block at a time costs the kernel three times as much.
+constexpr size_t kWriteBytes = size_t{128} << 10;
 
 uint64_t Load(const void* from) {
   uint64_t word;
@@ -54,18 +56,26 @@ absl::Status SpillFile::Append(const void* records, size_t count) {
     TZ_ASSIGN_OR_RETURN(file_, ScratchFile::Create(folder_));
   }
   const size_t words = count * words_per_record_;
-  char* const block = buffer_.Room(2 * kWord + words * (kWord + 1));
+  char* const block = unwritten_.Room(2 * kWord + words * (kWord + 1));
   const char* const end =
       Encode(static_cast<const char*>(records), words, words_per_record_, block + kWord);
   Store(block, end - block - kWord);
-  return file_->Append({block, static_cast<size_t>(end - block)}).status();
+  unwritten_.Advance(end - block);
+  return unwritten_.size() < kWriteBytes ? absl::OkStatus() : Flush();
+}
+
+absl::Status SpillFile::Flush() {
+  const absl::Status status = file_->Append(unwritten_.view()).status();
+  unwritten_.Clear();
+  return status;
 }
 
 absl::Status SpillFile::Read(uint64_t& offset, void* records, size_t count) {
+  if (!unwritten_.empty()) TZ_RETURN_IF_ERROR(Flush());
   char header[kWord];
   TZ_RETURN_IF_ERROR(file_->ReadAt(offset, kWord, header));
   const uint64_t size = Load(header);
-  char* const block = buffer_.Room(size + kWord);
+  char* const block = read_buffer_.Room(size + kWord);
   TZ_RETURN_IF_ERROR(file_->ReadAt(offset + kWord, size, block));
   offset += kWord + size;
   Decode(block, count * words_per_record_, words_per_record_, static_cast<char*>(records));

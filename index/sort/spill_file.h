@@ -19,17 +19,20 @@ class SpillFile {
       : folder_(std::move(folder)), words_per_record_(record_bytes / sizeof(uint64_t)) {}
 
   // Where the next block will go.
-  uint64_t size() const { return file_ ? file_->size() : 0; }
+  uint64_t size() const { return (file_ ? file_->size() : 0) + unwritten_.size(); }
 
   absl::Status Append(const void* records, size_t count);
   // Reads the block of `count` records at `offset`, and moves `offset` to the next block.
   absl::Status Read(uint64_t& offset, void* records, size_t count);
 
  private:
+  absl::Status Flush();
+
   std::string folder_;
   size_t words_per_record_;
   std::unique_ptr<ScratchFile> file_;
-  ByteWriter buffer_;
+  ByteWriter unwritten_;
+  ByteWriter read_buffer_;
 };
 
 }  // namespace tracezoom
