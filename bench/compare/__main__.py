@@ -76,7 +76,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--only", nargs="+", action="extend", choices=ROWS, help="measure only these rows")
     add("--skip", nargs="+", action="extend", choices=ROWS, default=[], help="leave these out")
-    add("--repeats", type=count, default=3, help="runs of each indexing and floor (3)")
+    add("--repeats", type=count, default=7, help="runs of each indexing and floor (7)")
     add("--views", type=count, default=1200, help="viewports to ask of each profile (1200)")
     add("--build", type=Path, default=Path("build"), help="the folder with the programs")
     add("--profiles", type=Path, required=True, help="holds jax/, tensorflow/ and torch.json[.gz]")

@@ -1,13 +1,13 @@
 """The rows about `tracezoom index`, and the floors that it is held against."""
 
 import json
+import os
 import shutil
-from dataclasses import dataclass
-from statistics import median
+from dataclasses import dataclass, replace
 
 from .lab import GZIPPED, PROFILES, XSPACES, Lab, bytes_in, once
 from .markdown import Outcome, Table, megabytes, seconds, times
-from .processes import run
+from .processes import NotMeasured, run
 
 FLOOR_KINDS = {"JAX": "xspace", "TensorFlow": "xspace", "PyTorch": "json", GZIPPED: "gzip"}
 
@@ -21,36 +21,53 @@ class Indexing:
     events: int
 
 
+@dataclass(frozen=True)
+class Trials:
+    by_cores: dict[int, Indexing]
+    floor: dict[str, float]  # The CPU seconds of each stage.
+
+
+def index_once(lab: Lab, profile: str, cores: int) -> Indexing:
+    folder = lab.new_folder()
+    place = [lab.trace(profile), "--index_dir", folder]
+    done = run([lab.tracezoom, "index", *place, "--jobs", cores], cores)
+    info = json.loads(run([lab.tracezoom, "info", *place, "--json"]).output)
+    index_bytes = bytes_in(folder, "*")
+    shutil.rmtree(folder)
+    events = info["slices"] + info["counter_samples"]
+    return Indexing(done.wall_s, done.cpu_s, done.peak_bytes, index_bytes, events)
+
+
+def best(runs: list[Indexing]) -> Indexing:
+    fastest = min(runs, key=lambda done: done.wall_s)
+    return replace(fastest, peak_bytes=max(done.peak_bytes for done in runs))
+
+
 @once
-def index(lab: Lab, profile: str, cores: int) -> Indexing:
-    trace = lab.trace(profile)
-    with trace.open("rb") as file:  # Into the page cache.
-        while file.read(1 << 20):
-            pass
-    runs = []
+def trials(lab: Lab, profile: str) -> Trials:
+    """A shared machine's speed drifts, so all that is compared takes turns, and counts its best."""
+    command = [lab.build / "floors", FLOOR_KINDS[profile], lab.trace(profile)]
+    floors = []
+    runs: dict[int, list[Indexing]] = {n: [] for n in (1, 2)[: len(os.sched_getaffinity(0))]}
     for _ in range(lab.repeats):
-        folder = lab.new_folder()
-        place = [trace, "--index_dir", folder]
-        runs.append(run([lab.tracezoom, "index", *place, "--jobs", cores], cores))
-        info = json.loads(run([lab.tracezoom, "info", *place, "--json"]).output)
-        index_bytes = bytes_in(folder, "*")
-        shutil.rmtree(folder)
-    return Indexing(
-        median(done.wall_s for done in runs),
-        median(done.cpu_s for done in runs),
-        max(done.peak_bytes for done in runs),
-        index_bytes,
-        info["slices"] + info["counter_samples"],
+        floors.append(json.loads(run(command, cores=1).output))  # It fills the page cache too.
+        for cores, done in runs.items():
+            done.append(index_once(lab, profile, cores))
+    stages = [name for name in floors[0] if name.endswith("_s")]
+    return Trials(
+        {cores: best(done) for cores, done in runs.items()},
+        {name.removesuffix("_s"): min(figures[name] for figures in floors) for name in stages},
     )
 
 
-@once
+def index(lab: Lab, profile: str, cores: int) -> Indexing:
+    if cores not in trials(lab, profile).by_cores:
+        raise NotMeasured(f"this needs {cores} cores")
+    return trials(lab, profile).by_cores[cores]
+
+
 def floor(lab: Lab, profile: str) -> dict[str, float]:
-    """The CPU seconds of each stage."""
-    command = [lab.build / "floors", FLOOR_KINDS[profile], lab.trace(profile)]
-    runs = [json.loads(run(command, cores=1).output) for _ in range(lab.repeats)]
-    stages = [name for name in runs[0] if name.endswith("_s")]
-    return {name.removesuffix("_s"): min(figures[name] for figures in runs) for name in stages}
+    return trials(lab, profile).floor
 
 
 def indexing_table(lab: Lab, cases: list[tuple[str, int]]) -> Table:
@@ -71,8 +88,8 @@ def indexing_table(lab: Lab, cases: list[tuple[str, int]]) -> Table:
         )
     return Table(
         "Indexing",
-        f"`tracezoom index --jobs N`, held to N cores, from the page cache. Times are medians of "
-        f"{lab.repeats}; memory is the highest peak.",
+        f"`tracezoom index --jobs N`, held to N cores, from the page cache. Times are the best "
+        f"of {lab.repeats}; memory is the highest peak.",
         ["profile", "cores", "wall", "CPU", "events/s", "input/s", "peak memory", "index"],
         lines,
     )
