@@ -18,6 +18,10 @@ struct Catalog::Entry {
 
   explicit Entry(RunSource found) : source(std::move(found)) {}
 
+  // Whether an opening that began after so many reports of damage is still of use. Meanwhile
+  // another thread may have opened the run, and a query may have found that index damaged.
+  bool Awaits(int reports) const { return !run && damage_reports == reports; }
+
   const RunSource source;
   const Fingerprint signature = source.Signature();
   RunProgress progress;
@@ -121,10 +125,11 @@ absl::StatusOr<Catalog::Lookup> Catalog::Find(const std::string& name) {
     lock.lock();
     if (may_be_indexed()) {
       const OpenOptions how = OpeningOf(*entry);
+      const int reports = entry->damage_reports;
       lock.unlock();
       const std::shared_ptr<const Run> run = OpenRunIfIndexed(entry->source, how);
       lock.lock();
-      if (run && !entry->run) Settle(*entry, run);
+      if (run && entry->Awaits(reports)) Settle(*entry, run);
       entry->was_tried = !entry->run;
     }
   }
@@ -240,10 +245,11 @@ void Catalog::IndexUntilStopped() {
     entry->listing.set_state("indexing");
     OpenOptions opening = OpeningOf(*entry);
     opening.indexing.damaged_index = std::exchange(entry->damaged_index, "");
+    const int reports = entry->damage_reports;
     lock.unlock();
     const auto opened = OpenRun(entry->source, opening, entry->progress);
     lock.lock();
-    if (!entry->run) Settle(*entry, opened);
+    if (entry->Awaits(reports)) Settle(*entry, opened);
   }
 }
 
