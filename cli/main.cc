@@ -50,7 +50,8 @@ class Cli11Arguments : public Arguments {
 
   void Add(const std::string& name, std::optional<Picos>& value, const std::string& help) override {
     const auto parse = [&value](const std::string& text) {
-      if ((value = ParseTimeWithUnit(text))) return absl::OkStatus();
+      value = ParseTimeWithUnit(text);
+      if (value) return absl::OkStatus();
       return absl::InvalidArgumentError(absl::StrCat(
           "\"", text, "\" is no time such as 1.5ms. The units are ps, ns, us, ms, s, min and h."));
     };

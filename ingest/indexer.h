@@ -45,8 +45,8 @@ absl::StatusOr<std::optional<IndexedTrace>> FindIndex(const std::string& trace,
 // Removes the replaced tables that a build leaves if it is killed just after writing the manifest.
 void TidyCurrentIndex(const IndexedTrace& index);
 
-// The index of `trace`, built if need be. Errors are those of ReadTrace(), and kAborted if the trace changed
-// while it was read. Threads and processes may meet on one trace.
+// The index of `trace`, built if need be. Errors are those of ReadTrace(), and kAborted if the
+// trace changed while it was read. Threads and processes may meet on one trace.
 absl::StatusOr<IndexedTrace> EnsureIndex(const std::string& trace, const IndexOptions& options,
                                          Progress& progress);
 

@@ -54,7 +54,7 @@ class Index {
   absl::StatusOr<std::shared_ptr<const T>> ReadBlock(uint64_t block) const {
     const auto load = [&](size_t& size) -> absl::StatusOr<std::shared_ptr<const T>> {
       TZ_ASSIGN_OR_RETURN(std::string bytes, ReadValue(BlockKey(block)));
-      const auto parsed = std::make_shared<T>();
+      auto parsed = std::make_shared<T>();
       if (!parsed->Parse(std::move(bytes)).ok()) return Damaged();
       size = parsed->memory_bytes();
       return parsed;

@@ -8,7 +8,7 @@ absl::StatusOr<std::shared_ptr<const Run>> ShiftedRuns::Get(const Run& run,
   for (const Shifted& known : shifted_) {
     if (known.version == run.version() && known.clocks == clocks) return known.run;
   }
-  TZ_ASSIGN_OR_RETURN(const std::shared_ptr<const Run> shifted, ShiftClocks(run, clocks));
+  TZ_ASSIGN_OR_RETURN(std::shared_ptr<const Run> shifted, ShiftClocks(run, clocks));
   if (shifted_.size() == kKept) shifted_.pop_front();
   shifted_.push_back({run.version(), clocks, shifted});
   return shifted;

@@ -135,16 +135,16 @@ class HttplibServer : public HttpServer, private httplib::Server {
   HandlerResponse TakeHead(const httplib::Request& in, httplib::Response& out) {
     uint64_t length = 0;
     const bool is_chunked = in.has_header("Transfer-Encoding");
-    if (in.has_header("Content-Length") &&
-        !absl::SimpleAtoi(in.get_header_value("Content-Length"), &length)) {
-      out.status = 400;
-    } else if (length == 0 && !is_chunked) {
+    const bool is_length_sound = !in.has_header("Content-Length") ||
+                                 absl::SimpleAtoi(in.get_header_value("Content-Length"), &length);
+    if (!is_length_sound) length = 0;
+    if (is_length_sound && length == 0 && !is_chunked) {
       TakeWhole(in, out);
     } else if (length > options_.max_body_bytes) {
       out.status = 413;
     } else if (in.has_header("Content-Encoding")) {
       out.status = 415;  // The library would inflate it without a limit.
-    } else if (in.method != "POST" && (in.method != "DELETE" || is_chunked)) {
+    } else if (!is_length_sound || (in.method != "POST" && (in.method != "DELETE" || is_chunked))) {
       out.status = 400;
     } else {
       current_exchange->connection.AllowBody();

@@ -23,8 +23,8 @@ std::string Text(element value) { return std::string(std::string_view(value)); }
 std::multiset<Timed> TimedSlices(array listed) {
   std::multiset<Timed> slices;
   for (const element slice : listed) {
-    slices.emplace(Text(slice.at(0)), int64_t(slice.at(1)) * kNanosecond,
-                   int64_t(slice.at(2)) * kNanosecond);
+    slices.emplace(Text(slice.at(0)), slice.at(1).get_int64().value() * kNanosecond,
+                   slice.at(2).get_int64().value() * kNanosecond);
   }
   return slices;
 }

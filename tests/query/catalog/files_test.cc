@@ -84,6 +84,7 @@ TEST(DiscoveryTest, FindsRunsNewestFirstAndPassesOverOtherFiles) {
   fs::create_directory_symlink(folder.path(), folder.Path("eval/loop"));
   std::vector<std::string> names;
   const std::vector<RunSource> runs = Must(RunFinder().Find(folder.path()));
+  names.reserve(runs.size());
   for (const RunSource& run : runs) names.push_back(run.name + " " + run.hosts.at(0).name);
   EXPECT_THAT(names, ElementsAre("2026_02_01_00_00_00 h", "eval/2026_01_01_00_00_00 h"));
   EXPECT_EQ(FirstName(folder.path()), "newer");

@@ -26,6 +26,7 @@ WholeRun Read(const std::vector<std::string>& events) {
 }
 std::vector<std::string> Spelt(const WholeRun& run) {
   std::vector<std::string> slices;
+  slices.reserve(run.slices.size());
   for (const auto& slice : run.slices) {
     slices.push_back(absl::StrCat(slice.name, " ", slice.start / kMicrosecond, "+",
                                   slice.duration / kMicrosecond));
