@@ -2,10 +2,13 @@
 add_executable(outside_program EXCLUDE_FROM_ALL)
 tracezoom_fill_target(outside_program FOLDERS . USES tracezoom::catalog)
 
+if(TRACEZOOM_SANITIZE)
+  set(sanitizer_flag -fsanitize=${TRACEZOOM_SANITIZE})
+endif()
 add_test(NAME Install.GivesTheProgramCompletionAndAPackage
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${PROJECT_BINARY_DIR} -G ${CMAKE_GENERATOR}
           -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_CXX_FLAGS=-DNDEBUG
-          -DCMAKE_EXE_LINKER_FLAGS=$<$<BOOL:${TRACEZOOM_SANITIZE}>:-fsanitize=${TRACEZOOM_SANITIZE}>)
+          -DCMAKE_EXE_LINKER_FLAGS=${sanitizer_flag})
 
 add_test(NAME Layers.AnIncludeFromALaterLayerIsRefused
   COMMAND ${CMAKE_COMMAND} -DROOT=${CMAKE_CURRENT_BINARY_DIR}/tangled
