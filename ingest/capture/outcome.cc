@@ -88,11 +88,11 @@ absl::Status ExplainCallError(absl::string_view method, const absl::Status& stat
 }
 
 CaptureState OutcomeOf(const absl::Status& status) {
-  CaptureState state = status.ok() ? api::Capture::SUCCEEDED : api::Capture::FAILED;
-  if (const auto name = status.GetPayload(kPayloadType)) {
-    api::Capture::State_Parse(std::string(*name), &state);
+  const auto name = status.GetPayload(kPayloadType);
+  if (CaptureState state; name && api::Capture::State_Parse(std::string(*name), &state)) {
+    return state;
   }
-  return state;
+  return status.ok() ? api::Capture::SUCCEEDED : api::Capture::FAILED;
 }
 
 bool IsWorthRetrying(const absl::Status& status) {

@@ -16,6 +16,11 @@
 namespace tracezoom {
 namespace {
 
+// Later releases of the library give up on a very long first line without a word.
+constexpr absl::string_view kLineTooLong =
+    "HTTP/1.1 414 URI Too Long\r\nContent-Type: application/json\r\n"
+    "Connection: close\r\n\r\n{\"error\":\"the request is too large\"}\n";
+
 HttpRequest Translate(const httplib::Request& in) {
   HttpRequest request{.method = in.method == "HEAD" ? "GET" : in.method,
                       .path = in.path,
@@ -51,8 +56,13 @@ void Translate(HttpResponse response, httplib::Response& out) {
 struct Exchange : httplib::Stream {
   explicit Exchange(Connection& client) : connection(client) {}
 
-  ssize_t read(char* out, size_t count) override { return connection.Read(out, count); }
+  ssize_t read(char* out, size_t count) override {
+    const ssize_t got = connection.Read(out, count);
+    if (got > 0) bytes_read += got;
+    return got;
+  }
   ssize_t write(const char* bytes, size_t count) override {
+    has_written = true;
     return connection.Write({bytes, count}) ? static_cast<ssize_t>(count) : -1;
   }
   socket_t socket() const override { return connection.socket(); }
@@ -67,6 +77,8 @@ struct Exchange : httplib::Stream {
   // NOLINTEND
 
   Connection& connection;
+  size_t bytes_read = 0;
+  bool has_written = false;
   // Or else the rest of the request would pass for the next one.
   bool was_read_whole = false;
   std::optional<std::string> counted_path;
@@ -115,6 +127,9 @@ class HttplibServer : public HttpServer, private httplib::Server {
     bool is_last = false;
     const bool was_answered = Process(*this, exchange, is_last);
     current_exchange = nullptr;
+    if (!exchange.has_written && exchange.bytes_read > CPPHTTPLIB_REQUEST_URI_MAX_LENGTH) {
+      connection.Write(kLineTooLong);
+    }
     if (exchange.counted_path) {
       const std::lock_guard lock(mutex_);
       under_way_.erase(under_way_.find(*exchange.counted_path));
