@@ -109,6 +109,7 @@ void ColdBucket(benchmark::State& state) {
     Show(*run, request);
     report("zoomed");
   }
+  bucket.objects.clear();  // Or later benchmarks would count them in their peak memory.
 }
 
 BENCHMARK(ColdBucket)
