@@ -16,6 +16,7 @@ class Descent {
   Descent(const RowRef& row, int level, Picos from, Picos until, size_t limit,
           std::vector<Summary>& items)
       : index_(*row.index),
+        events_(row.size),
         level_(level),
         from_(from),
         until_(until),
@@ -28,19 +29,40 @@ class Descent {
     }
   }
 
-  absl::Status Run() { return Visit(root_height_, 0); }
+  absl::Status Run() {
+    TZ_ASSIGN_OR_RETURN(const Node root, NodeAt(root_height_, 0));
+    return Visit(root, root_height_, 0);
+  }
 
  private:
-  absl::Status Visit(int height, uint64_t place) {
-    NodeList& nodes = tiers_[height / kPageHeights];
-    const int above = height % kPageHeights;
-    if (place >= nodes.size(above) || items_.size() > limit_) return absl::OkStatus();
-    TZ_ASSIGN_OR_RETURN(const Node node, nodes.At(place, above));
+  absl::StatusOr<Node> NodeAt(int height, uint64_t place) {
+    return tiers_[height / kPageHeights].At(place, height % kPageHeights);
+  }
+
+  absl::Status Visit(const Node& node, int height, uint64_t place) {
     if (node.last < from_ || node.first >= until_) return absl::OkStatus();
     if (height == 0) return Take<Event>(node);
     if (node.level <= level_) return Take<Summary>(node);
-    for (uint64_t child = 0; child < kFanOut; ++child) {
-      TZ_RETURN_IF_ERROR(Visit(height - 1, place * kFanOut + child));
+    return VisitChildren(node, height - 1, place * kFanOut);
+  }
+
+  // Children may each lie in a page of their own, so the search starts at the likeliest. They do
+  // not overlap, so each also tells whether those before or after it are needed.
+  absl::Status VisitChildren(const Node& parent, int height, uint64_t first) {
+    const uint64_t count = std::min(kFanOut, NodesAtHeight(events_, height) - first);
+    const WidePicos passed = std::max<WidePicos>(WidePicos{from_} - parent.first, 0);
+    const auto span = static_cast<uint64_t>(parent.last) - static_cast<uint64_t>(parent.first);
+    uint64_t place =
+        first +
+        std::min(static_cast<uint64_t>(passed) / std::max<uint64_t>(span / count, 1), count - 1);
+    TZ_ASSIGN_OR_RETURN(Node child, NodeAt(height, place));
+    while (place > first && child.first >= from_) {
+      TZ_ASSIGN_OR_RETURN(child, NodeAt(height, --place));
+    }
+    while (items_.size() <= limit_) {
+      TZ_RETURN_IF_ERROR(Visit(child, height, place));
+      if (child.last >= until_ || ++place == first + count) break;
+      TZ_ASSIGN_OR_RETURN(child, NodeAt(height, place));
     }
     return absl::OkStatus();
   }
@@ -48,9 +70,11 @@ class Descent {
   template <typename Record>
   absl::Status Take(const Node& node) {
     TZ_ASSIGN_OR_RETURN(const Block<Record> block, index_.ReadRecords<Record>(node.block));
-    auto record = std::ranges::lower_bound(*block, from_, {}, &Record::end);
-    const auto end = std::ranges::lower_bound(record, block->end(), until_, {}, &Record::start);
-    for (const int level = level_; record != end; ++record) {
+    auto record = std::ranges::partition_point(
+        *block, [from = from_](const Record& earlier) { return earlier.end() < from; });
+    const auto end = block->end();
+    const Picos until = until_;
+    for (const int level = level_; record != end && record->start < until; ++record) {
       if constexpr (std::is_same_v<Record, Summary>) {
         AppendAtLevel(items_, *record, level);
       } else {
@@ -61,6 +85,7 @@ class Descent {
   }
 
   const Index& index_;
+  const uint64_t events_;
   const int level_;
   const Picos from_;
   const Picos until_;
