@@ -9,7 +9,8 @@ endif()
 include(CheckLinkerFlag)
 check_linker_flag(CXX -fuse-ld=mold HAVE_MOLD)
 if(HAVE_MOLD)
-  add_link_options(-fuse-ld=mold)
+  # Left to fork, it may return while its output is still open, which then cannot be run.
+  add_link_options(-fuse-ld=mold -Wl,--no-fork)
 endif()
 add_link_options(-Wl,--as-needed)
 
