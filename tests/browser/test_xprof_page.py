@@ -24,6 +24,17 @@ PLACE_OF = f"""(name) => {{
   const row = view.viewport.trackForEvent(slice).getBoundingClientRect();
   return [canvas.left + toPixels(slice.start + slice.duration / 2), row.top + row.height / 2];
 }}"""
+# The page first draws at a pixel a millisecond, and fits the trace to its canvas a moment later.
+SHOWS_WHOLE_TRACE = f"""() => {{
+  const view = {VIEWER}._traceViewer.trackView;
+  const end = view.viewport.currentDisplayTransform.xWorldToView({VIEWER}._model.bounds.max);
+  return end <= view.modelTrackContainer_.canvas.getBoundingClientRect().width;
+}}"""
+# Every step loads a batch, so twenty in a row have theirs only where nothing is thinned away.
+HAS_UNTHINNED_STEPS = f"""() => {SLICES}
+  .filter((s) => s.title === 'load_batch')
+  .map((s) => Number(s.parentSlice.title.replace('train ', '')))
+  .some((step, i, all) => all[i + 19] === step + 19)"""
 PAINTED_COLOURS = f"""() => {{
   const canvas = {VIEWER}._traceViewer.trackView.modelTrackContainer_.canvas;
   const pixels = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
@@ -54,6 +65,7 @@ class XProfPage:
         self.element = page.wait_for_selector("iframe[src*=trace_viewer_index]")
         self.frame = self.element.content_frame()
         self.settle()
+        self.frame.wait_for_function(SHOWS_WHOLE_TRACE)
 
     def settle(self):
         self.frame.wait_for_function(
@@ -107,17 +119,19 @@ def test_draws_zooms_selects_and_searches_five_million_events(open_run):
     viewer.screenshot("opened")
     coarse = viewer.evaluate("length")
     assert 1000 < coarse < 50_000
+    assert not viewer.frame.evaluate(HAS_UNTHINNED_STEPS)
 
     viewer.point_at("PjitFunction(step)")
     viewer.click()
     with page.expect_response(asks_with("end_time_ms")):
-        for _ in range(4):
+        for _ in range(3):
             viewer.zoom_tenfold()
-    # Every step has one of these, so they come that close only once nothing is thinned away.
-    viewer.frame.wait_for_function(
-        f"""{SLICES}.filter((s) => s.title === 'load_batch').map((s) => s.start)
-            .some((start, i, all) => all[i + 10] - start < 20 && all[i + 10] > start)"""
-    )
+    viewer.frame.wait_for_function(HAS_UNTHINNED_STEPS)
+    viewer.settle()
+    # The coarse view kept the slowest steps, and one of those could fill the next view alone.
+    viewer.point_at("load_batch")
+    with page.expect_response(asks_with("end_time_ms")):
+        viewer.zoom_tenfold()
     viewer.settle()
     viewer.screenshot("zoomed")
     assert viewer.evaluate("length") > coarse
