@@ -6,6 +6,7 @@ import resource
 import shutil
 import signal
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -98,17 +99,24 @@ def test_the_array_scripts_tasks_index_everything_once(tracezoom, tree):
     assert sorted(seen) == [(f"rank{i}.json", "indexed") for i in range(9)]
 
 
-@pytest.mark.skipif(
-    "TRACEZOOM_TEST_SLURM" not in os.environ,
-    reason="Slurm's daemons run as root and have taken a machine down: see docs/batch.md",
-)
-def test_slurm_runs_the_array_script(tracezoom, tree, tmp_path):
-    cluster = tmp_path / "cluster"
-    cluster.mkdir()
-    submit = ["sbatch", "--wait", "--array=1-3", DEPLOY / "index.sbatch", tree, "--json"]
-    env = os.environ | {"TRACEZOOM": str(tracezoom.path)}
-    script = Path(__file__).with_name("with_slurm.sh")
-    subprocess.run([script, cluster, *submit], check=True, env=env, timeout=300)
+@pytest.fixture
+def cluster():
+    """A folder that another user can reach, with a path short enough for sockets."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        yield Path(folder)
+
+
+@pytest.mark.skipif(not shutil.which("sbatch"), reason="Slurm is not installed")
+def test_slurm_runs_the_array_script(tracezoom, tree, cluster):
+    tree = shutil.copytree(tree, cluster / "logs")
+    script = shutil.copy(DEPLOY / "index.sbatch", cluster)
+    env = {"PATH": os.environ["PATH"], "TRACEZOOM": shutil.copy(tracezoom.path, cluster)}
+    submit = ["sbatch", "--wait", "--array=1-3", script, tree, "--json"]
+    with_slurm = Path(__file__).with_name("with_slurm.sh")
+    done = subprocess.run([with_slurm, *submit], cwd=cluster, env=env, timeout=300)
+    if done.returncode == 77:
+        pytest.skip("this user may not make a network namespace")
+    assert done.returncode == 0
     reports = [json.loads(log.read_text()) for log in sorted(cluster.glob("tracezoom-index-*"))]
     assert [report["shard"] for report in reports] == ["0/3", "1/3", "2/3"]
     assert [report["indexed"] for report in reports] == [3, 3, 3]

@@ -1,32 +1,42 @@
 #!/usr/bin/env bash
-# with_slurm.sh FOLDER COMMAND...: runs the command in FOLDER, beside a Slurm cluster of one node.
-# Slurm listens on every address, so it gets a network of its own with only loopback in it. It gets
-# processes of its own too, which all end with the command.
+# with_slurm.sh COMMAND...: runs the command in this folder, beside a Slurm cluster of one node.
+# Slurm listens on every address, so it gets a network of its own with only loopback in it.
+# It never runs as root, whose slurmd manages the machine's control groups and processes: root
+# hands the folder to `nobody`. Exits with 77 where no such network can be made.
 set -euo pipefail
-if (($$ != 1)); then
-  exec unshare --net --uts --pid --fork --kill-child --mount-proc bash "$0" "$@"
-fi
-cd "$1"
-shift
 export PATH=$PATH:/usr/sbin SLURM_CONF=$PWD/slurm.conf
+
+isolated=(unshare --net --uts)
+unprivileged=(setpriv --no-new-privs --inh-caps=-all --ambient-caps=-all)
+if ((EUID == 0)); then
+  user=nobody
+  unprivileged+=(--reuid=nobody --regid=nogroup --clear-groups)
+else
+  user=$(id --user --name)
+  isolated+=(--map-current-user --keep-caps)
+fi
+if [[ $1 != --isolated ]]; then
+  "${isolated[@]}" true || exit 77
+  exec "${isolated[@]}" bash "$0" --isolated "$@"
+fi
+shift
 hostname localhost
 ip link set lo up
 # The resolver gives no address at all on a machine that has only 127.0.0.1.
 ip address add 127.0.0.2/8 dev lo
 
-# A socket's path must be short, so munge's lies in a /run that only this cluster sees.
-mount -t tmpfs tmpfs /run
-mkdir /run/slurm
+mkdir state spool
 cat >slurm.conf <<CONF
 ClusterName=test
 SlurmctldHost=localhost(127.0.0.1)
-SlurmUser=root
-AuthInfo=socket=/run/munge.socket
-StateSaveLocation=/run/slurm
-SlurmdSpoolDir=$PWD
-SlurmctldLogFile=$PWD/slurmctld.log
-SlurmdLogFile=$PWD/slurmd.log
-ProctrackType=proctrack/linuxproc
+SlurmUser=$user
+SlurmdUser=$user
+AuthInfo=socket=$PWD/munge.socket
+StateSaveLocation=$PWD/state
+SlurmdSpoolDir=$PWD/spool
+SlurmctldPidFile=$PWD/slurmctld.pid
+SlurmdPidFile=$PWD/slurmd.pid
+ProctrackType=proctrack/pgid
 TaskPlugin=task/none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU_Memory
@@ -36,9 +46,15 @@ ReturnToService=2
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=16 RealMemory=16000
 PartitionName=all Nodes=localhost Default=YES State=UP
 CONF
-mungekey --create --keyfile=/run/munge.key
-munged --force --key-file=/run/munge.key --socket=/run/munge.socket --pid-file=/run/munge.pid \
-  --seed-file=/run/munge.seed --log-file="$PWD/munged.log"
-slurmctld
-slurmd
-"$@"
+# Nothing here uses control groups, but the plugin for version 2 would ask systemd for one.
+echo CgroupPlugin=cgroup/v1 >cgroup.conf
+mungekey --create --keyfile=munge.key
+chown -R "$user" .
+
+trap 'jobs -p | xargs -r kill; wait' EXIT
+"${unprivileged[@]}" munged --foreground --force --key-file="$PWD/munge.key" \
+  --socket="$PWD/munge.socket" --pid-file="$PWD/munge.pid" --seed-file="$PWD/munge.seed" &
+timeout 30 bash -c 'until [[ -S munge.socket ]]; do sleep 0.1; done'
+"${unprivileged[@]}" slurmctld -D &
+"${unprivileged[@]}" slurmd -D &
+"${unprivileged[@]}" timeout 120 "$@"
