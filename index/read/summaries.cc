@@ -16,7 +16,6 @@ class Descent {
   Descent(const RowRef& row, int level, Picos from, Picos until, size_t limit,
           std::vector<Summary>& items)
       : index_(*row.index),
-        events_(row.size),
         level_(level),
         from_(from),
         until_(until),
@@ -35,6 +34,9 @@ class Descent {
   }
 
  private:
+  uint64_t CountAt(int height) const {
+    return tiers_[height / kPageHeights].size(height % kPageHeights);
+  }
   absl::StatusOr<Node> NodeAt(int height, uint64_t place) {
     return tiers_[height / kPageHeights].At(place, height % kPageHeights);
   }
@@ -49,7 +51,7 @@ class Descent {
   // Children may each lie in a page of their own, so the search starts at the likeliest. They do
   // not overlap, so each also tells whether those before or after it are needed.
   absl::Status VisitChildren(const Node& parent, int height, uint64_t first) {
-    const uint64_t count = std::min(kFanOut, NodesAtHeight(events_, height) - first);
+    const uint64_t count = std::min(kFanOut, CountAt(height) - first);
     const WidePicos passed = std::max<WidePicos>(WidePicos{from_} - parent.first, 0);
     const auto span = static_cast<uint64_t>(parent.last) - static_cast<uint64_t>(parent.first);
     uint64_t place =
@@ -85,7 +87,6 @@ class Descent {
   }
 
   const Index& index_;
-  const uint64_t events_;
   const int level_;
   const Picos from_;
   const Picos until_;
