@@ -10,11 +10,12 @@ from tests.xprof_support import ROOT, add_run, jax_profile, serving, xprof_folde
 
 PYTORCH_TRACE = ROOT.parent / "shared/traces/h100-pytorch.json.gz"
 VIEWER = "document.querySelector('tf-trace-viewer')"
+VIEW = f"{VIEWER}._traceViewer.trackView"
 SLICES = f"{VIEWER}._model.getAllThreads().flatMap((thread) => thread.sliceGroup.slices)"
 
 # Where on the screen a slice with a name is: the middle one of those in view.
 PLACE_OF = f"""(name) => {{
-  const view = {VIEWER}._traceViewer.trackView;
+  const view = {VIEW};
   const toPixels = (time) => view.viewport.currentDisplayTransform.xWorldToView(time);
   const canvas = view.modelTrackContainer_.canvas.getBoundingClientRect();
   const inView = {SLICES}
@@ -26,7 +27,7 @@ PLACE_OF = f"""(name) => {{
 }}"""
 # The page first draws at a pixel a millisecond, and fits the trace to its canvas a moment later.
 SHOWS_WHOLE_TRACE = f"""() => {{
-  const view = {VIEWER}._traceViewer.trackView;
+  const view = {VIEW};
   const end = view.viewport.currentDisplayTransform.xWorldToView({VIEWER}._model.bounds.max);
   return end <= view.modelTrackContainer_.canvas.getBoundingClientRect().width;
 }}"""
@@ -36,7 +37,7 @@ HAS_UNTHINNED_STEPS = f"""() => {SLICES}
   .map((s) => Number(s.parentSlice.title.replace('train ', '')))
   .some((step, i, all) => all[i + 19] === step + 19)"""
 PAINTED_COLOURS = f"""() => {{
-  const canvas = {VIEWER}._traceViewer.trackView.modelTrackContainer_.canvas;
+  const canvas = {VIEW}.modelTrackContainer_.canvas;
   const pixels = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
   return new Set(new Uint32Array(pixels.data.buffer)).size;
 }}"""
@@ -68,9 +69,7 @@ class XProfPage:
         self.frame.wait_for_function(SHOWS_WHOLE_TRACE)
 
     def settle(self):
-        self.frame.wait_for_function(
-            f"{VIEWER}?._model && {VIEWER}._traceViewer.trackView && !{VIEWER}._isLoading"
-        )
+        self.frame.wait_for_function(f"{VIEWER}?._model && {VIEW} && !{VIEWER}._isLoading")
 
     def evaluate(self, expression):
         return self.frame.evaluate(f"{SLICES}.{expression}")
@@ -85,7 +84,7 @@ class XProfPage:
         self.page.mouse.up()
 
     def zoom_tenfold(self):
-        scale = f"{VIEWER}._traceViewer.trackView.viewport.currentDisplayTransform.scaleX"
+        scale = f"{VIEW}.viewport.currentDisplayTransform.scaleX"
         before = self.frame.evaluate(scale)
         self.settle()
         self.page.keyboard.press("Shift+W")
