@@ -26,6 +26,8 @@ struct QueryContext {
   // an earlier one, whose bytes are not counted while it waits, so the query must then hold little.
   // One thread at a time.
   std::function<absl::Status(size_t bytes)> reserve = [](size_t) { return absl::OkStatus(); };
+  // Adds `bytes` to what is reserved, if that needs no waiting, and says whether it did.
+  std::function<bool(size_t bytes)> reserve_more = [](size_t) { return false; };
 
   absl::Status CheckWanted() const {
     return is_abandoned() ? absl::CancelledError("the query was abandoned") : absl::OkStatus();

@@ -32,7 +32,9 @@ absl::StatusOr<api::Viewport> QueryViewport(const Run& run, const ViewportReques
   const auto build = [&](Allowance& allowance) {
     return BuildViewport(tracks, request, window, context, allowance, gather_limit);
   };
-  return BuildWithinAllowance(context, GuessViewportBytes(tracks, request, window), build);
+  // Enough for the reader and a screenful. With 16 MB each, 64 clients got half as many answers.
+  constexpr size_t kUsualBytes = 2'500'000;
+  return BuildWithinAllowance(context, kUsualBytes, build);
 }
 
 }  // namespace tracezoom

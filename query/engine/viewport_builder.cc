@@ -200,17 +200,6 @@ class ViewportBuilder {
 
 }  // namespace
 
-size_t GuessViewportBytes(std::span<const Track* const> tracks, const ViewportRequest& request,
-                          const Window& window) {
-  const uint64_t in_row = MostItemsInRow(window, LevelFor(window, request.resolution));
-  uint64_t bytes = 2'000'000;  // For the reader, and some names.
-  for (auto track = tracks.begin(); track != tracks.end() && bytes < kSmallQueryBytes; ++track) {
-    const uint64_t rows = std::max((*track)->rows, 1U);
-    bytes += rows * kRowBytes + 2 * kItemBytes * std::min((*track)->events, rows * in_row);
-  }
-  return std::min<uint64_t>(bytes, kSmallQueryBytes);
-}
-
 absl::StatusOr<api::Viewport> BuildViewport(std::span<const Track* const> tracks,
                                             const ViewportRequest& request, const Window& window,
                                             const QueryContext& context, Allowance& allowance,

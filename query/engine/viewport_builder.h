@@ -9,10 +9,6 @@
 
 namespace tracezoom {
 
-// Enough for most viewports of these tracks, and no more than a small query may have.
-size_t GuessViewportBytes(std::span<const Track* const> tracks, const ViewportRequest& request,
-                          const Window& window);
-
 // One try at a viewport, for BuildWithinAllowance(). `gather_limit` is for RowItemReader. If it
 // proves too low, it is raised and another try is asked for.
 absl::StatusOr<api::Viewport> BuildViewport(std::span<const Track* const> tracks,

@@ -61,6 +61,15 @@ absl::Status MemoryBudget::Reservation::ResizeNow(size_t bytes) {
   return absl::ResourceExhaustedError("other requests are using the server's memory. Try again.");
 }
 
+bool MemoryBudget::Reservation::TryGrow(size_t bytes) {
+  const absl::MutexLock lock(&budget_.mutex_);
+  Lane& lane = budget_.LaneFor(bytes_);
+  if (bytes > lane.free_bytes || &lane != &budget_.LaneFor(bytes_ + bytes)) return false;
+  lane.free_bytes -= bytes;
+  bytes_ += bytes;
+  return true;
+}
+
 void MemoryBudget::Reservation::Release() {
   if (bytes_ == 0) return;
   // The C library keeps what a thread has freed in that thread's arena, where the next request

@@ -32,6 +32,10 @@ class MemoryBudget {
     // kResourceExhausted, and the reservation is then empty.
     absl::Status ResizeNow(size_t bytes);
 
+    // Adds `bytes` if its own lane has them free, even while others wait, since it is the sooner
+    // done. Otherwise it keeps what it has.
+    bool TryGrow(size_t bytes);
+
    private:
     void Release();
 

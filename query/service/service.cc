@@ -59,10 +59,9 @@ QueryContext Service::NewContext(const std::function<bool()>& is_abandoned) cons
   if (!options_.budget) return context;
   // A few queries that spill can then run side by side.
   context.memory_bytes = options_.budget->capacity_bytes() / 4;
-  context.reserve = [reservation = std::make_shared<MemoryBudget::Reservation>(*options_.budget),
-                     is_abandoned](size_t bytes) {
-    return reservation->Resize(bytes, is_abandoned);
-  };
+  const auto reservation = std::make_shared<MemoryBudget::Reservation>(*options_.budget);
+  context.reserve = [=](size_t bytes) { return reservation->Resize(bytes, is_abandoned); };
+  context.reserve_more = [=](size_t bytes) { return reservation->TryGrow(bytes); };
   return context;
 }
 

@@ -52,6 +52,19 @@ TEST(MemoryBudget, LargeOnesWaitInOrderAndSmallOnesPassThem) {
   EXPECT_EQ(budget.used_bytes(), 850);
 }
 
+TEST(MemoryBudget, AReservationGrowsOnlyWithinItsLane) {
+  MemoryBudget budget(kBudgetBytes);
+  Reservation small(budget);
+  Must(small.Resize(40, NeverAbandoned));
+  EXPECT_TRUE(small.TryGrow(60));
+  EXPECT_FALSE(small.TryGrow(1));
+  Reservation large(budget);
+  Must(large.Resize(1000, NeverAbandoned));
+  EXPECT_FALSE(large.TryGrow(201));
+  EXPECT_TRUE(large.TryGrow(200));
+  EXPECT_EQ(budget.used_bytes(), 1300);
+}
+
 TEST(MemoryBudget, AnAbandonedRequestLeavesTheQueue) {
   MemoryBudget budget(kBudgetBytes);
   Reservation held(budget);
