@@ -26,6 +26,7 @@ dependencies:
   - brotli
   - snappy
   - libsqlite
+  - flatbuffers
   - gtest
   - gmock
   - benchmark

@@ -17,6 +17,7 @@ if(NOT Protobuf_FOUND)
 endif()
 find_package(gRPC CONFIG REQUIRED)
 
+find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)  # Its builder is all headers.
 find_library(LEVELDB_LIBRARY leveldb REQUIRED)
 find_library(SNAPPY_LIBRARY snappy REQUIRED)
 pkg_check_modules(BROTLI REQUIRED IMPORTED_TARGET libbrotlidec libbrotlienc)

@@ -15,6 +15,11 @@ install(FILES cli/completion.sh RENAME tracezoom COMPONENT program
 install(FILES LICENSE README.md TYPE DOC COMPONENT program)
 install(DIRECTORY docs TYPE DOC COMPONENT program)
 
+# What pip puts into the Python package.
+if(SKBUILD)
+  install(TARGETS tracezoom DESTINATION tracezoom/bin COMPONENT python)
+endif()
+
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tracezoom)
 set(header_folder ${CMAKE_INSTALL_INCLUDEDIR}/tracezoom)
 get_property(libraries GLOBAL PROPERTY TRACEZOOM_LIBRARIES)

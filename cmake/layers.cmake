@@ -33,6 +33,7 @@ set(layers
   query/export
   query/analysis
   query/diff
+  query/tables
   query/catalog
   query/xprof
   query/service/...

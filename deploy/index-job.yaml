@@ -1,5 +1,6 @@
-# Indexes a logdir with a Kubernetes Indexed Job, one shard a pod. Set the image, the logdir and the
-# service account, and then: kubectl apply -f deploy/index-job.yaml
+# Indexes a logdir with a Kubernetes Indexed Job, one shard a pod. Set the image (built from
+# the Containerfile), the logdir and the service account, and then:
+#   kubectl apply -f deploy/index-job.yaml
 apiVersion: batch/v1
 kind: Job
 metadata:

@@ -328,7 +328,7 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /api/v1/export:
     get:
-      summary: "Write part of a run as Trace Event JSON."
+      summary: "Write part of a run as Trace Event JSON, or as CSV."
       parameters:
         - $ref: "#/components/parameters/run"
         - $ref: "#/components/parameters/align"
@@ -338,11 +338,48 @@ paths:
         - $ref: "#/components/parameters/host"
         - $ref: "#/components/parameters/track"
         - {name: derived, in: query, schema: {type: boolean}, description: "Include the derived tracks."}
+        - {name: format, in: query, schema: {enum: ["json", "csv"], default: json}, description: "What to write; CSV has a row for each slice."}
       responses:
         "200":
           description: The answer.
           content:
             application/json: {schema: {type: object}}
+            text/csv: {schema: {type: string}}
+        "202": {$ref: "#/components/responses/Indexing"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/dump:
+    get:
+      summary: "Write a table as an Arrow IPC stream, or as CSV."
+      description: "The filter chooses slices, or the flows that leave them. Of counters, tracks and steps it can test only the name and the scope."
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/align"
+        - $ref: "#/components/parameters/clock_offset"
+        - {name: table, in: query, schema: {enum: ["slices", "counters", "flows", "tracks", "steps"], default: slices}, description: "Which table."}
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/match"
+        - $ref: "#/components/parameters/ignore_case"
+        - $ref: "#/components/parameters/category"
+        - $ref: "#/components/parameters/arg"
+        - $ref: "#/components/parameters/min_dur_ns"
+        - $ref: "#/components/parameters/max_dur_ns"
+        - $ref: "#/components/parameters/kind"
+        - $ref: "#/components/parameters/within"
+        - $ref: "#/components/parameters/start_ns"
+        - $ref: "#/components/parameters/end_ns"
+        - $ref: "#/components/parameters/host"
+        - $ref: "#/components/parameters/track"
+        - {name: columns, in: query, schema: {type: array, items: {type: string}}, description: "Only this column; by default all."}
+        - {name: args, in: query, schema: {type: array, items: {type: string}}, description: "Add this argument of slices as a column: KEY, or with a type KEY::int64, KEY::double or KEY::string."}
+        - {name: step, in: query, schema: {type: string}, description: "An RE2 pattern: slices with such names are the steps, not those recorded."}
+        - {name: limit, in: query, schema: {type: integer}, description: "How many rows to write; by default all."}
+        - {name: format, in: query, schema: {enum: ["arrow", "csv"], default: arrow}, description: "What to write."}
+      responses:
+        "200":
+          description: The answer.
+          content:
+            application/vnd.apache.arrow.stream: {}
+            text/csv: {schema: {type: string}}
         "202": {$ref: "#/components/responses/Indexing"}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/runs:

@@ -7,6 +7,7 @@ tracezoom_protos(batch_proto FILES batch.proto)
 target_link_libraries(tracezoom_batch_proto PUBLIC tracezoom::api_proto)
 tracezoom_protos(capture_proto FILES capture.proto)
 tracezoom_protos(profiler_proto GRPC FILES profiler.proto)
+tracezoom_protos(xprof_proto FILES xprof_trace.proto)
 tracezoom_protos(service_proto FILES service.proto)
 target_link_libraries(tracezoom_service_proto PUBLIC tracezoom::analysis_proto tracezoom::capture_proto)
 

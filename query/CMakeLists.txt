@@ -3,8 +3,10 @@ tracezoom_library(engine FOLDERS engine scan clocks export
   USES tracezoom::index tracezoom::api_proto PkgConfig::RE2)
 tracezoom_library(analysis FOLDERS analysis diff ../compat/query/analysis
   USES tracezoom::engine tracezoom::analysis_proto)
+tracezoom_library(tables FOLDERS tables USES tracezoom::analysis)
+target_include_directories(tracezoom_tables SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
 tracezoom_library(catalog FOLDERS catalog USES tracezoom::engine tracezoom::ingest)
-tracezoom_library(xprof FOLDERS xprof USES tracezoom::engine tracezoom::formats)
+tracezoom_library(xprof FOLDERS xprof USES tracezoom::engine tracezoom::formats tracezoom::xprof_proto)
 add_subdirectory(service)
 add_subdirectory(http)
 add_subdirectory(web)

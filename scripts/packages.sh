@@ -7,7 +7,7 @@ BUILD_PACKAGES=(
   libabsl-dev libprotobuf-dev protobuf-compiler libgrpc++-dev protobuf-compiler-grpc
   libleveldb-dev libcpp-httplib-dev libsimdjson-dev libzstd-dev libisal-dev libxxhash-dev
   libre2-dev libcli11-dev libcurl4-openssl-dev libssl-dev libpugixml-dev
-  libbrotli-dev libsnappy-dev libsqlite3-dev
+  libbrotli-dev libsnappy-dev libsqlite3-dev libflatbuffers-dev
   libgtest-dev libgmock-dev libbenchmark-dev
 )
 PYTHON_PACKAGES=(python3 python3-venv ca-certificates)
@@ -19,7 +19,8 @@ FUZZ_PACKAGES=(clang-22 libclang-rt-22-dev)
 COMPARE_PACKAGES=(time gzip)
 PACKAGING_PACKAGES=(dpkg-dev file)
 # From PyPI.
-PEER_PACKAGES=(xprof jax pytest playwright jsonschema pyyaml botocore prometheus-client)
+PEER_PACKAGES=(xprof jax pytest playwright jsonschema pyyaml botocore prometheus-client
+  pandas pyarrow duckdb tensorboard jupyterlab jupyter-server-proxy scikit-build-core)
 
 # Environments lie in the user's cache, so that checkouts share them.
 DEV_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/tracezoom-dev
@@ -87,6 +88,24 @@ conda_environment() {
     rm -rf "$folder"
     "$tool" create --yes --quiet --prefix "$folder" --override-channels -c conda-forge "$@" >&2 ||
       return
+    echo "$*" >"$folder/packages"
+  fi
+  echo "$folder"
+}
+
+# The same for a bare Debian 11 with those packages, to chroot into. Prints nothing if it cannot be
+# made, as without root.
+debian_11_root() {
+  local folder=$DEV_CACHE/$1
+  shift
+  if [[ $(cat "$folder/packages" 2>/dev/null) != "$*" ]]; then
+    ((EUID == 0)) || return 0
+    install_packages mmdebstrap
+    echo "Installing Debian 11 with $*" >&2
+    rm -rf "$folder"
+    # Unpacking alone mounts nothing, and so works in a container.
+    mmdebstrap --quiet --variant=extract --include="$*" bullseye "$folder" \
+      "deb http://deb.debian.org/debian bullseye main" >&2 || return 0
     echo "$*" >"$folder/packages"
   fi
   echo "$folder"

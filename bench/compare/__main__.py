@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from . import indexing, machine, peer, query_memory, scale, scans, streamed, viewports
+from . import first_sql, indexing, machine, peer, query_memory, scale, scans, streamed, viewports
 from .lab import Lab
 from .markdown import Outcome, Table
 from .processes import NotMeasured
@@ -31,6 +31,11 @@ ROWS = {
         "The same `/data` requests, zoom 1 to 100,000, with no cache of answers",
         "median 20 times faster than XProf; no zoom under 5 times",
         peer.data_latency,
+    ),
+    "sql": Row(
+        "First SQL answer on the JAX profile, from no index",
+        "10 times faster than `xprof create_events_db` alone, in a fifth of its memory",
+        first_sql.first_answer,
     ),
     "xspace": Row(
         "Indexing XSpace, in CPU time",

@@ -18,6 +18,8 @@
 namespace tracezoom {
 namespace {
 
+constexpr Millis kParentPollPeriod{250};
+
 absl::Status LeaveTerminal(const BackgroundProcess& process) {
   const std::string log = JoinPath(DefaultStateFolder(), "serve.log");
   if (!StorageFor(log).Stat(log).ok()) TZ_RETURN_IF_ERROR(WriteFile(log, ""));
@@ -77,6 +79,9 @@ void Serving::Declare(Arguments& arguments) {
       "--align", options_.traces.align,
       "Shift the hosts so that the slices of this name, such as a collective, end together");
   arguments.Add("--background", in_background_, "Return once it is serving");
+  arguments.Add("--parent", parent_, 1, INT32_MAX,
+                "The id of the process that starts it: stop when that has ended");
+  arguments.Add("--on_demand", options_.on_demand, "Index no run before it is asked for");
   arguments.Add("--cache_mb", options_.cache_mb, Catalog::kMinCacheBytes >> 20, 1 << 24,
                 "Memory for all caches together");
   arguments.Add("--query_memory_mb", options_.query_memory_mb, MemoryBudget::kMinBytes >> 20,
@@ -153,7 +158,10 @@ absl::Status Serving::Serve(const std::vector<std::string>& paths) const {
   Greet(*server, options);
   TZ_RETURN_IF_ERROR(FlushOutput());
   if (background) TZ_RETURN_IF_ERROR(LeaveTerminal(*background));
-  stop_signals.Await();
+  if (parent_ == 0) stop_signals.Await();
+  // PR_SET_PDEATHSIG would fire as soon as the parent's thread that started us had ended.
+  while (parent_ != 0 && getppid() == parent_ && !stop_signals.Take(kParentPollPeriod)) {
+  }
   stop_signals.Release();
   return absl::OkStatus();
 }

@@ -20,7 +20,7 @@ class Serving {
 
   IndexOptions index_options() const { return index_flags_.options(); }
 
-  // Serves until SIGINT or SIGTERM. Call it before any thread has been started.
+  // Serves until SIGINT, SIGTERM or the end of --parent. Call it before any thread is started.
   absl::Status Serve(const std::vector<std::string>& paths) const;
 
  private:
@@ -30,6 +30,7 @@ class Serving {
   IndexFlags index_flags_;
   CaptureFlags capture_flags_;
   bool in_background_ = false;
+  int64_t parent_ = 0;
 };
 
 }  // namespace tracezoom

@@ -39,6 +39,8 @@ struct ServeOptions {
   std::optional<api::CaptureRequest> capture;  // One to start at once.
   int64_t grpc_port = -1;                      // -1 for none.
   std::vector<std::string> capture_from;
+
+  bool on_demand = false;
 };
 
 // The viewer, the API, XProf's routes and the gRPC port, on threads of their own. Destroying it

@@ -165,7 +165,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServeOptions& option
         absl::StrCat("cache_mb must be at least ", Catalog::kMinCacheBytes >> 20,
                      ", and query_memory_mb at least ", MemoryBudget::kMinBytes >> 20));
   }
-  Catalog::Options cataloguing{.paths = options.paths, .merges = options.traces.merge};
+  Catalog::Options cataloguing{
+      .paths = options.paths, .merges = options.traces.merge, .on_demand = options.on_demand};
   TZ_ASSIGN_OR_RETURN(cataloguing.opening, ToOpenOptions(options.traces));
   cataloguing.LimitCaches(static_cast<size_t>(options.cache_mb) << 20);
   TZ_ASSIGN_OR_RETURN(const std::vector<Address> masters,

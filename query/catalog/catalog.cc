@@ -234,6 +234,7 @@ void Catalog::IndexUntilStopped() {
     if (!is_retry) {
       entry->state = Entry::kIndexing;
       entry->listing.set_state("indexing");
+      ++revision_;
     }
     OpenOptions opening = OpeningOf(*entry);
     opening.indexing.damaged_index = std::exchange(entry->damaged_index, "");
@@ -267,7 +268,8 @@ std::shared_ptr<Catalog::Entry> Catalog::EntryNamed(const std::string& name) con
 std::shared_ptr<Catalog::Entry> Catalog::NextToIndex() const {
   std::shared_ptr<Entry> next;
   for (const auto& entry : entries_) {
-    if (entry->state != Entry::kWaiting || (!entry->is_listed && entry->last_use == 0)) continue;
+    const bool is_wanted = entry->last_use > 0 || (entry->is_listed && !options_.on_demand);
+    if (entry->state != Entry::kWaiting || !is_wanted) continue;
     if (!next || entry->last_use > next->last_use) next = entry;
   }
   if (next) return next;

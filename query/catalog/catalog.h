@@ -36,6 +36,8 @@ class Catalog {
     size_t max_open_bytes = size_t{64} << 20;
     // Offers all that it finds as one run.
     bool merges = false;
+    // Indexes no run before it is asked for.
+    bool on_demand = false;
 
     // Shares `bytes`, at least kMinCacheBytes, between blocks, open tables and open runs.
     void LimitCaches(size_t bytes);

@@ -46,6 +46,7 @@ class JsonWriter {
   JsonWriter& Args(const std::vector<Arg>& args);
 
   absl::string_view view() const { return bytes_.view(); }
+  void Clear() { bytes_.Clear(); }
   // Hands what has been written to `output`, and forgets it.
   absl::Status Flush(const Output& output);
   bool is_large() const { return bytes_.size() >= (256 << 10); }

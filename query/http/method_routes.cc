@@ -41,7 +41,7 @@ void AddHeaders(const HttpRequest& request, const Call& call, const Reply& reply
   }
   if (reply.state != Reply::kAnswered) return;
   std::string download = OptionOf(*call.method->descriptor, api::download);
-  if (EncodingOf(reply, call) == Encoding::kCsv) {
+  if (response.content_type == kCsvType) {
     download = absl::AsciiStrToLower(call.method->descriptor->name()) + ".csv";
   }
   if (!download.empty()) {

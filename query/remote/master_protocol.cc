@@ -1,5 +1,7 @@
 #include "query/remote/master_protocol.h"
 
+#include <algorithm>
+#include <array>
 #include <map>
 
 #include "absl/strings/numbers.h"
@@ -58,7 +60,8 @@ absl::StatusOr<ApiToolResponse> ApiToolResponse::Unpack(
       response.status > 599) {
     return absl::UnavailableError("the master's answer is malformed");
   }
-  if (format.second != kProtobufType && format.second != kJsonType) {
+  if (std::ranges::count(std::array{kProtobufType, kJsonType, kCsvType, kArrowType, kBinaryType},
+                         format.second) == 0) {
     response.content_type = "text/plain; charset=utf-8";
   }
   return response;

@@ -43,7 +43,11 @@ struct FeedHead {
 class TimeMerge : public SliceSource {
  public:
   TimeMerge(const Selection& selection, const QueryContext& context)
-      : selection_(selection), context_(context) {}
+      : pieces_(selection.pieces()), selection_(selection), context_(context) {}
+  TimeMerge(const ScanPlan& plan, std::span<const LeafRange> ranges)
+      : selection_(plan.selection()), context_(plan.context()) {
+    AddFeeds(plan, ranges);
+  }
 
   absl::Status Fill(SliceBatch& batch) override {
     if (!std::exchange(has_started_, true)) TZ_RETURN_IF_ERROR(Start());
@@ -64,16 +68,10 @@ class TimeMerge : public SliceSource {
 
  private:
   absl::Status Start() {
-    for (const SelectedPiece& piece : selection_.pieces()) {
+    for (const SelectedPiece& piece : pieces_) {
       TZ_ASSIGN_OR_RETURN(ScanPlan made, ScanPlan::Make(selection_, piece, context_));
       const ScanPlan& plan = plans_.emplace_back(std::move(made));
-      for (auto first = plan.ranges().begin(); first != plan.ranges().end();) {
-        const auto end = std::find_if(first, plan.ranges().end(), [&](const LeafRange& range) {
-          return range.track != first->track || range.row != first->row;
-        });
-        feeds_.push_back({LeafReader(plan, {first, end})});
-        first = end;
-      }
+      AddFeeds(plan, plan.ranges());
     }
     for (RowFeed& feed : feeds_) {
       TZ_RETURN_IF_ERROR(Refill(feed));
@@ -81,6 +79,16 @@ class TimeMerge : public SliceSource {
     }
     std::ranges::make_heap(heap_, std::greater());
     return absl::OkStatus();
+  }
+
+  void AddFeeds(const ScanPlan& plan, std::span<const LeafRange> ranges) {
+    for (auto first = ranges.begin(); first != ranges.end();) {
+      const auto end = std::find_if(first, ranges.end(), [&](const LeafRange& range) {
+        return range.track != first->track || range.row != first->row;
+      });
+      feeds_.push_back({LeafReader(plan, {first, end})});
+      first = end;
+    }
   }
 
   absl::Status Refill(RowFeed& feed) const {
@@ -100,6 +108,7 @@ class TimeMerge : public SliceSource {
     heap_[place] = head;
   }
 
+  const std::span<const SelectedPiece> pieces_;  // To be planned at the start.
   const Selection& selection_;
   const QueryContext& context_;
   bool has_started_ = false;
@@ -112,6 +121,10 @@ class TimeMerge : public SliceSource {
 
 std::unique_ptr<SliceSource> MergeByTime(const Selection& selection, const QueryContext& context) {
   return std::make_unique<TimeMerge>(selection, context);
+}
+
+std::unique_ptr<SliceSource> MergeByTime(const ScanPlan& plan, std::span<const LeafRange> ranges) {
+  return std::make_unique<TimeMerge>(plan, ranges);
 }
 
 size_t TimeMergeBytes(std::span<const TrackPart> parts) {

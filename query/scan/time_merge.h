@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "query/scan/selection.h"
+#include "query/scan/scan_plan.h"
 #include "query/scan/slice_batch.h"
 
 namespace tracezoom {
@@ -13,6 +13,8 @@ namespace tracezoom {
 // in the order in which they were laid out, so a parent comes before its children. Both arguments
 // must outlive it.
 std::unique_ptr<SliceSource> MergeByTime(const Selection& selection, const QueryContext& context);
+// The same for some consecutive ranges of a plan, in the order in which it made them.
+std::unique_ptr<SliceSource> MergeByTime(const ScanPlan& plan, std::span<const LeafRange> ranges);
 
 // What a merge of these parts holds at most. It grows with their rows, and not with their slices.
 size_t TimeMergeBytes(std::span<const TrackPart> parts);

@@ -1,5 +1,5 @@
 tracezoom_library(service FOLDERS . methods
-  USES tracezoom::analysis tracezoom::catalog tracezoom::xprof tracezoom::service_proto)
+  USES tracezoom::tables tracezoom::catalog tracezoom::xprof tracezoom::service_proto)
 
 # Generated code lacks the comments of proto/, which are the help of commands and flags.
 set(descriptors ${CMAKE_CURRENT_BINARY_DIR}/api.desc)

@@ -8,24 +8,14 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "index/base/text.h"
 #include "proto/api.pb.h"
 #include "query/engine/api_json.h"
+#include "query/tables/csv_writer.h"
 
 namespace tracezoom {
 namespace {
 
 constexpr char kNumberMark[] = "_is_number";
-
-// Quotes alone do not keep a cell from being evaluated. Text that begins with an apostrophe gets
-// another, so that a program can always take the first one off.
-std::string TextCell(absl::string_view text) {
-  const auto first = static_cast<unsigned char>(text.empty() ? 'a' : text.front());
-  const bool needs_mark = first <= ' ' || absl::ascii_isdigit(first) ||
-                          absl::StrContains("=+-@.'", static_cast<char>(first));
-  return absl::StrCat(needs_mark ? "\"'" : "\"",
-                      absl::StrReplaceAll(ToValidUtf8(text), {{"\"", "\"\""}}), "\"");
-}
 
 // A row for each list of the table, outermost first. An inner one is null if its list is empty.
 using Line = std::vector<const ProtoMessage*>;
@@ -61,7 +51,7 @@ struct Column {
     // The reply may have come from another server, so neither claim is taken on trust.
     const bool is_number = mark != nullptr && reflection.GetBool(*holder, mark) &&
                            ParseDecimalTime(text, 1).has_value();
-    return is_number || std::ranges::count(WordsOf(field), text) > 0 ? text : TextCell(text);
+    return is_number || std::ranges::count(WordsOf(field), text) > 0 ? text : CsvTextCell(text);
   }
 };
 
@@ -130,7 +120,9 @@ absl::Status WriteViewportCsv(const api::Viewport& viewport, const Output& outpu
       csv.Number(row.track()).Raw(",").Raw(row.collapsed() ? "" : absl::StrCat(row.row())).Raw(",");
       csv.Time(row.start_ps(i), kNanosecond).Raw(",").Time(row.dur_ps(i), kNanosecond).Raw(",");
       csv.Number(row.count(i)).Raw(",").Time(row.busy_ps(i), kNanosecond).Raw(",");
-      csv.Raw(TextCell(viewport.names(static_cast<int>(row.name(i))))).Raw(",").Number(row.id(i));
+      csv.Raw(CsvTextCell(viewport.names(static_cast<int>(row.name(i)))))
+          .Raw(",")
+          .Number(row.id(i));
       TZ_RETURN_IF_ERROR(csv.Raw(",,,\r\n").FlushIfLarge(output));
     }
   }

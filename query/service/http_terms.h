@@ -12,6 +12,9 @@ namespace tracezoom {
 
 inline constexpr absl::string_view kJsonType = "application/json";
 inline constexpr absl::string_view kProtobufType = "application/x-protobuf";
+inline constexpr absl::string_view kCsvType = "text/csv; charset=utf-8";
+inline constexpr absl::string_view kArrowType = "application/vnd.apache.arrow.stream";
+inline constexpr absl::string_view kBinaryType = "application/octet-stream";
 
 // Where TensorBoard mounts the profile plugin, and so where XProf's page looks.
 inline constexpr char kXProfPrefix[] = "/data/plugin/profile";

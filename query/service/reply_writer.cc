@@ -62,7 +62,7 @@ Encoding EncodingOf(const Reply& reply, const Call& call) {
 std::string ContentTypeOf(const Reply& reply, const Call& call) {
   if (!reply.message) return reply.content_type;
   const Encoding encoding = EncodingOf(reply, call);
-  if (encoding == Encoding::kCsv) return "text/csv; charset=utf-8";
+  if (encoding == Encoding::kCsv) return std::string(kCsvType);
   return std::string(encoding == Encoding::kJson ? kJsonType : kProtobufType);
 }
 

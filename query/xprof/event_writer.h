@@ -7,27 +7,25 @@
 #include <vector>
 
 #include "query/xprof/event_names.h"
-#include "query/xprof/flow_binder.h"
+#include "query/xprof/event_sink.h"
 #include "query/xprof/page_layout.h"
 
 namespace tracezoom {
 
-// Writes Trace Event JSON in XProf's dialect. Not thread-safe.
-class XProfEventWriter {
+// Writes Trace Event JSON in XProf's dialect.
+class XProfEventWriter : public XProfEventSink {
  public:
   XProfEventWriter(const PageLayout& layout, bool with_args, const Output& output)
       : layout_(layout), with_args_(with_args), output_(output) {}
 
-  bool with_args() const { return with_args_; }
+  using XProfEventSink::WriteSlice;
 
-  // After an answer that `is_complete` the page asks for no more when it zooms.
-  absl::Status Begin(bool is_complete);
-  // Fastest when the slices of a track come together. A parent must come before its children.
+  bool with_args() const override { return with_args_; }
+  absl::Status Begin(bool is_complete) override;
   absl::Status WriteSlice(const Piece& piece, const Track& track, uint32_t row, const Slice& slice,
-                          std::optional<FlowBinding> flow = std::nullopt);
-  // A counter's samples must come together, and in order.
-  absl::Status WriteSample(const Track& track, const Sample& sample);
-  absl::Status Finish();
+                          std::optional<FlowBinding> flow) override;
+  absl::Status WriteSample(const Track& track, const Sample& sample) override;
+  absl::Status Finish() override;
 
  private:
   void EnterRow(const Piece& piece, const Track& track, uint32_t row);

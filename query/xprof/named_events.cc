@@ -54,7 +54,8 @@ class BestFit {
     const Picos duration = std::max<Picos>(slice.duration, 1);
     const Misfit misfit{distance(duration, request_.duration.value_or(duration)),
                         distance(slice.start, start),
-                        static_cast<uint64_t>(found.id()) != request_.id};
+                        static_cast<uint64_t>(found.id()) != request_.id &&
+                            static_cast<uint64_t>(slice.ordinal) != request_.id};
     if (best_ && misfit >= misfit_) return;
     best_ = found;
     misfit_ = misfit;
@@ -66,10 +67,21 @@ class BestFit {
   Misfit misfit_;
 };
 
+// The V2 viewer's ids have room only for an ordinal, which may be of any piece.
+std::vector<SliceId> PossibleIds(const XProfRequest& request) {
+  if (!request.id) return {};
+  if (*request.id > UINT32_MAX) return {static_cast<SliceId>(*request.id)};
+  std::vector<SliceId> ids;
+  for (const Host* host : request.hosts) {
+    for (const Piece& piece : host->pieces) ids.push_back(piece.IdOf(Ordinal{*request.id}));
+  }
+  return ids;
+}
+
 }  // namespace
 
 absl::Status WriteEventsWithPrefix(const Host& host, absl::string_view prefix,
-                                   XProfEventWriter& writer, const QueryContext& context) {
+                                   XProfEventSink& writer, const QueryContext& context) {
   const Selection selection = Selection::Of(host, [&](const LabelText& label) {
     return absl::StartsWith(label.name, prefix) || MayNameStep(label.name, prefix);
   });
@@ -96,8 +108,8 @@ absl::StatusOr<RunSlice> FindDescribedSlice(const Run& run, const XProfRequest& 
     }
   }
   // A page that shows several hosts names only one here, and so its time counts from another zero.
-  if (!fit.best() && request.id) {
-    const absl::StatusOr<RunSlice> near = run.FindSlice(static_cast<SliceId>(*request.id));
+  for (const SliceId id : fit.best() ? std::vector<SliceId>() : PossibleIds(request)) {
+    const absl::StatusOr<RunSlice> near = run.FindSlice(id);
     if (!near.ok() && !absl::IsNotFound(near.status())) return near.status();
     if (near.ok() && std::ranges::count(request.hosts, near->piece->host) > 0) {
       TZ_RETURN_IF_ERROR(fit.Offer(near->track(), near->placed.slice.start, kIdReach));

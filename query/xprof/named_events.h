@@ -11,7 +11,7 @@ namespace tracezoom {
 
 // Every slice of `host` whose name starts with `prefix`. Reads only the blocks that hold one.
 absl::Status WriteEventsWithPrefix(const Host& host, absl::string_view prefix,
-                                   XProfEventWriter& writer, const QueryContext& context = {});
+                                   XProfEventSink& writer, const QueryContext& context = {});
 
 // The slice that a request of kind kDetails describes, or NotFound.
 absl::StatusOr<RunSlice> FindDescribedSlice(const Run& run, const XProfRequest& request,

@@ -106,6 +106,8 @@ PageLayout::Thread PageLayout::ThreadOf(const Track& track, uint32_t row) const 
   return thread;
 }
 
+uint32_t PageLayout::ThreadCountOf(const Track& track) { return ThreadCount(track); }
+
 absl::Status PageLayout::WriteNames(JsonWriter& json, const Output& output) const {
   const char* separator = "";
   uint64_t pid = 0;

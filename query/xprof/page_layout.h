@@ -21,9 +21,13 @@ class PageLayout {
 
   explicit PageLayout(std::vector<const Host*> hosts);
 
+  // Those that have tracks.
+  const std::vector<const Host*>& hosts() const { return hosts_; }
+
   // The page cannot stack slices that overlap without nesting, so the rows of an async track are
   // threads of their own.
   Thread ThreadOf(const Track& track, uint32_t row) const;
+  static uint32_t ThreadCountOf(const Track& track);
 
   // What to add to a host's time to get the page's, which counts from the start of the profile.
   WidePicos Shift(const Host& host) const { return host.offset - zero_; }

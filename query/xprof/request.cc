@@ -85,19 +85,21 @@ absl::StatusOr<XProfRequest> XProfRequest::Parse(const Run& run, absl::string_vi
   request.resolution = resolution.value_or(request.resolution);
   request.duration = reader.Milliseconds("duration_ms");
   request.id = reader.Count("unique_id");
+  const std::string format = reader.Text("format").value_or("json");
 
   if (const auto event = parameters.find("event_name"); event != parameters.end()) {
     request.kind = kDetails;
     request.name = event->second;
     if (!request.start) reader.Refuse("start_time_ms", "given with event_name");
-  } else if (reader.Text("format").value_or("json") != "json") {
-    reader.Refuse("format", "json: tracezoom does not write XProf's binary form");
+  } else if (format != "json" && format != "pb") {
+    reader.Refuse("format", "json or pb");
   } else if (const std::optional<std::string> prefix = reader.Text("search_prefix")) {
     request.kind = kSearch;
     request.name = *prefix;
   } else if (tool == kStaticTool && !resolution) {
     request.kind = kEverything;
   }
+  request.is_binary = format == "pb" && request.kind != kDetails;
   TZ_RETURN_IF_ERROR(reader.status());
   return request;
 }

@@ -42,6 +42,8 @@ struct XProfRequest {
   // For kDetails.
   std::optional<Picos> duration;
   std::optional<uint64_t> id;
+
+  bool is_binary = false;  // For the V2 viewer, whose details are JSON all the same.
 };
 
 }  // namespace tracezoom

@@ -18,7 +18,7 @@ absl::StatusOr<std::optional<FlowBinding>> BindingOf(const Slice& slice, FlowBin
 }
 
 absl::Status WriteAllSlices(const Track& track, const TrackPart& part, const Window& window,
-                            const QueryContext& context, XProfEventWriter& writer) {
+                            const QueryContext& context, XProfEventSink& writer) {
   const Piece& piece = *part.piece;
   FlowBinder binder(piece, [&](const Link& link) { return OtherEndShows(piece, link, window); });
   const Selection selection = Selection::Of({&part, 1}, window);
@@ -33,14 +33,14 @@ absl::Status WriteAllSlices(const Track& track, const TrackPart& part, const Win
 
 // The sample in force at `time`, unless it lies at `first_sent` or later and so is sent anyway.
 absl::Status WriteSampleInForce(const Track& track, Picos time, Picos first_sent,
-                                XProfEventWriter& writer) {
+                                XProfEventSink& writer) {
   TZ_ASSIGN_OR_RETURN(const std::optional<Sample> sample, SampleInForce(track, time));
   return sample && sample->start < first_sent ? writer.WriteSample(track, *sample)
                                               : absl::OkStatus();
 }
 
 absl::Status WritePeaks(const Track& track, const Window& window, int level, size_t limit,
-                        XProfEventWriter& writer) {
+                        XProfEventSink& writer) {
   RowItemReader reader;
   std::vector<CounterItem> items;
   do {
@@ -63,7 +63,7 @@ absl::Status WritePeaks(const Track& track, const Window& window, int level, siz
 
 }  // namespace
 
-absl::Status WriteAllEvents(const Host& host, const Window& window, XProfEventWriter& writer,
+absl::Status WriteAllEvents(const Host& host, const Window& window, XProfEventSink& writer,
                             const QueryContext& context) {
   for (const Track* track : host.in_order) {
     if (track->kind == TrackKind::kCounter) {
@@ -81,7 +81,7 @@ absl::Status WriteAllEvents(const Host& host, const Window& window, XProfEventWr
 }
 
 absl::Status WriteThinnedEvents(const Host& host, const Window& window, int level, size_t limit,
-                                XProfEventWriter& writer, const QueryContext& context) {
+                                XProfEventSink& writer, const QueryContext& context) {
   TZ_ASSIGN_OR_RETURN(std::vector<ChosenSlice> chosen,
                       ThinSlices(host, window, level, limit, context));
   TZ_RETURN_IF_ERROR(AddFlowPartners(window, level, chosen));

@@ -11,12 +11,12 @@
 namespace tracezoom {
 
 // In bounded memory, however many they are.
-absl::Status WriteAllEvents(const Host& host, const Window& window, XProfEventWriter& writer,
+absl::Status WriteAllEvents(const Host& host, const Window& window, XProfEventSink& writer,
                             const QueryContext& context = {});
 
 // The slices that ThinSlices() chooses, and each counter's peaks.
 absl::Status WriteThinnedEvents(const Host& host, const Window& window, int level, size_t limit,
-                                XProfEventWriter& writer, const QueryContext& context = {});
+                                XProfEventSink& writer, const QueryContext& context = {});
 
 }  // namespace tracezoom
 

@@ -7,8 +7,10 @@
 #include "query/engine/row_items.h"
 #include "query/engine/while_wanted.h"
 #include "query/xprof/named_events.h"
+#include "query/xprof/series_writer.h"
 #include "query/xprof/thinning.h"
 #include "query/xprof/window_events.h"
+#include "query/xprof/zstd_frame.h"
 
 namespace tracezoom {
 namespace {
@@ -22,6 +24,7 @@ constexpr size_t kMinEventsPerHost = 10'000;
 constexpr size_t kMaxBufferedBytes = size_t{2} << 20;
 // The writer's buffer, and the names that it remembers.
 constexpr size_t kWriterBytes = size_t{3} << 20;
+constexpr size_t kBinaryFormBytes = XProfSeriesWriter::kMemoryBytes + kZstdFrameBytes;
 // A chosen slice, the record of its item and its id, with room for their lists to grow.
 constexpr size_t kBytesPerThinnedItem = 150;
 
@@ -65,7 +68,7 @@ absl::StatusOr<XProfAnswer> XProfAnswer::Plan(const Run& run, absl::string_view 
                         DescribedBytes(answer.request_, *answer.described_));
   }
   TZ_ASSIGN_OR_RETURN(const size_t bytes, answer.MemoryBytes());
-  TZ_RETURN_IF_ERROR(context.reserve(bytes));
+  TZ_RETURN_IF_ERROR(context.reserve(bytes + (answer.is_binary() ? kBinaryFormBytes : 0)));
   return answer;
 }
 
@@ -108,14 +111,25 @@ bool XProfAnswer::is_unbounded() const {
 }
 
 absl::Status XProfAnswer::Write(const Output& output) const {
+  const auto write = [&](const Output& to) {
+    const Output while_wanted = WhileWanted(context_, to);
+    if (is_binary()) {
+      XProfSeriesWriter writer(layout_, while_wanted);
+      return WriteEvents(writer);
+    }
+    XProfEventWriter writer(layout_, described_ || request_.kind == XProfRequest::kEverything,
+                            while_wanted);
+    return WriteEvents(writer);
+  };
+  return is_binary() ? WriteZstdFrame(write, output) : write(output);
+}
+
+absl::Status XProfAnswer::WriteEvents(XProfEventSink& writer) const {
   const bool is_thinned = IsThinned();
   const bool is_search = request_.kind == XProfRequest::kSearch;
   const bool is_complete = !is_thinned && !is_search && !described_ &&
                            window_.start <= whole_.start && window_.end >= whole_.end;
 
-  const Output while_wanted = WhileWanted(context_, output);
-  XProfEventWriter writer(layout_, described_ || request_.kind == XProfRequest::kEverything,
-                          while_wanted);
   TZ_RETURN_IF_ERROR(writer.Begin(is_complete));
   if (described_) {
     const PlacedSlice& placed = described_->placed;

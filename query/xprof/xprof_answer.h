@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "query/engine/query_context.h"
+#include "query/xprof/event_sink.h"
 #include "query/xprof/page_layout.h"
 #include "query/xprof/request.h"
 
@@ -27,8 +28,10 @@ class XProfAnswer {
   // Whether the answer may pass a few MB, and so is best not held in memory.
   bool is_unbounded() const;
 
-  // Trace Event JSON. It fails only if `output` does, the query is abandoned, or the index is
-  // damaged.
+  bool is_binary() const { return request_.is_binary; }
+
+  // Trace Event JSON, or a compressed xprof::TraceDataResponse. It fails only if `output` does, the
+  // query is abandoned, or the index is damaged.
   absl::Status Write(const Output& output) const;
 
  private:
@@ -39,6 +42,7 @@ class XProfAnswer {
   int level() const;
   size_t limit_per_host() const;
   absl::StatusOr<size_t> MemoryBytes() const;
+  absl::Status WriteEvents(XProfEventSink& writer) const;
 
   XProfRequest request_;
   QueryContext context_;

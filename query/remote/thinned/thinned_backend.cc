@@ -22,6 +22,10 @@ absl::StatusOr<Reply> RelayEvents(const MasterClient& client, const std::string&
                                   const api::XProfDataRequest& request) {
   TZ_RETURN_IF_ERROR(CheckXProfTool(request.tag()));
   XProfParameters asked = ToXProfParameters(request);
+  if (asked["format"] == "pb" && !asked.contains("event_name")) {
+    return absl::UnimplementedError(
+        "this run's master sends only JSON. Add format=json to the page's address.");
+  }
   std::string host = asked[asked["host"].empty() ? "hosts" : "host"];
   if (host.empty()) host = client.HostsOf(run).front();
   if (host.ends_with('.')) host.pop_back();  // As TensorBoard 1.x names hosts.

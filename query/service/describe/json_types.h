@@ -1,4 +1,4 @@
-// The types of the API's JSON, which its two descriptions share.
+// The types of the API's JSON, which its descriptions share.
 
 #ifndef TRACEZOOM_QUERY_SERVICE_DESCRIBE_JSON_TYPES_H_
 #define TRACEZOOM_QUERY_SERVICE_DESCRIBE_JSON_TYPES_H_
@@ -28,9 +28,11 @@ std::vector<std::string> JsonWordsOf(const ProtoField& field);
 
 std::string Quoted(absl::string_view text);
 
-// docs/openapi.yaml and query/web/page/api/answers.d.ts.
+// The texts of the files that main.cc names.
 std::string OpenApiDocument();
 std::string TypeScriptDeclarations();
+std::string PythonAnswers();
+std::string PythonMethods();
 
 }  // namespace tracezoom
 

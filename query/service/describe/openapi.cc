@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "query/engine/api_json.h"
 #include "query/service/describe/json_types.h"
+#include "query/service/http_terms.h"
 
 namespace tracezoom {
 namespace {
@@ -87,6 +88,25 @@ std::string ParameterOf(const RequestField& parameter) {
                       schema, "}", Description(CommentOf(field)), "}");
 }
 
+// A line for each form that the answer can take.
+std::string ContentOf(const Method& method) {
+  const RequestField* format = method.FindField("format");
+  std::vector<std::string> forms = {"json"};
+  if (format != nullptr) forms = WordsOf(format->field());
+  if (method.has_table()) forms.emplace_back("csv");
+  const std::string schema =
+      method.gives_bytes() ? "type: object"
+                           : Reference("schemas", JsonTypeName(*method.descriptor->output_type()));
+  const std::map<std::string, std::string> lines = {
+      {"json", absl::StrCat(kJsonType, ": {schema: {", schema, "}}")},
+      {"csv", "text/csv: {schema: {type: string}}"},
+      {"arrow", absl::StrCat(kArrowType, ": {}")}};
+  std::string content;
+  for (const std::string& form : forms)
+    absl::StrAppend(&content, "            ", lines.at(form), "\n");
+  return content;
+}
+
 // A parameter that comes from a message within requests is described once, in `shared`.
 std::string OperationOf(const Method& method, std::map<std::string, std::string>& shared) {
   std::string parameters;
@@ -103,9 +123,6 @@ std::string OperationOf(const Method& method, std::map<std::string, std::string>
         "        - {name: format, in: query, schema: {enum: [json, csv], default: json}}\n";
   }
   const std::string details = CommentOf(*method.descriptor->input_type());
-  const std::string answer =
-      method.gives_bytes() ? "type: object"
-                           : Reference("schemas", JsonTypeName(*method.descriptor->output_type()));
   return absl::StrCat(
       "    ", absl::AsciiStrToLower(method.http_method), ":\n",
       "      summary: ", Quoted(CommentOf(*method.descriptor)), "\n",
@@ -113,8 +130,7 @@ std::string OperationOf(const Method& method, std::map<std::string, std::string>
       parameters.empty() ? "" : "      parameters:\n" + parameters,
       "      responses:\n        \"200\":\n          description: The answer.\n          "
       "content:\n",
-      "            application/json: {schema: {", answer, "}}\n",
-      method.has_table() ? "            text/csv: {schema: {type: string}}\n" : "",
+      ContentOf(method),
       method.function ? "        \"202\": {" + Reference("responses", "Indexing") + "}\n" : "",
       "        default: {", Reference("responses", "Error"), "}\n");
 }

@@ -2,7 +2,6 @@
 
 #include "query/engine/overview.h"
 #include "query/engine/slice_details.h"
-#include "query/export/export.h"
 #include "query/service/methods/conversions.h"
 #include "query/service/methods/functions.h"
 
@@ -24,14 +23,6 @@ absl::StatusOr<Reply> Respond(const api::ViewportRequest& request, const MethodC
 
 absl::StatusOr<Reply> Respond(const api::SliceRequest& request, const MethodContext& context) {
   return Reply::Of(QuerySlice(context.run(), static_cast<SliceId>(request.id()), context.query));
-}
-
-absl::StatusOr<Reply> Respond(const api::ExportRequest& request, const MethodContext& context) {
-  TZ_ASSIGN_OR_RETURN(const Scope scope, ToScope(request.scope()));
-  TZ_ASSIGN_OR_RETURN(TraceExport plan,
-                      TraceExport::Plan(context.run(), scope, request.derived(), context.query));
-  return Reply{
-      .write_bytes = [plan = std::move(plan)](const Output& output) { return plan.Write(output); }};
 }
 
 }  // namespace tracezoom

@@ -1,5 +1,6 @@
 #include "query/service/methods/xprof.h"
 
+#include "query/service/http_terms.h"
 #include "query/service/methods/functions.h"
 #include "query/xprof/xprof_answer.h"
 
@@ -33,7 +34,8 @@ absl::StatusOr<Reply> Respond(const api::XProfDataRequest& request, const Method
       XProfAnswer::Plan(context.run(), request.tag(), ToXProfParameters(request), context.query));
   const auto answer = std::make_shared<const XProfAnswer>(std::move(planned));
   if (answer->is_unbounded()) {
-    return Reply{.write_bytes = [answer](const Output& output) { return answer->Write(output); }};
+    return Reply{.write_bytes = [answer](const Output& output) { return answer->Write(output); },
+                 .content_type = std::string(answer->is_binary() ? kBinaryType : kJsonType)};
   }
   // So that damage is met while the index can still be mended unseen.
   std::string json;

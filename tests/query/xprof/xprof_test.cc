@@ -118,7 +118,7 @@ TEST_F(XProf, ABadRequestIsToldWhy) {
   expect({{"resolution", "-1"}}, 400, "resolution");
   expect({{"start_time_ms", "1x"}}, 400, "start_time_ms");
   expect({{"start_time_ms", "2"}, {"end_time_ms", "1"}}, 400, "end_time_ms");
-  expect({{"format", "pb"}}, 400, "format");
+  expect({{"format", "xml"}}, 400, "format");
   expect({{"event_name", "x"}}, 400, "start_time_ms");
   expect({{"event_name", "nope"}, {"start_time_ms", "0"}}, 404, "nope");
   EXPECT_EQ(Get("/run_tools", {{"run", "nope"}}).status, 404);

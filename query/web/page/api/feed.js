@@ -10,7 +10,7 @@ const RETRY_MS = 2000;
 
 /** @param {RunEntry} run */
 function isOnItsWay({ state }) {
-  return state === "waiting" || state === "indexing";
+  return state === "indexing";
 }
 
 export class Feed {

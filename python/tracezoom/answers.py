@@ -1,0 +1,559 @@
+"""The API's answers. `./run api` makes this file from proto/."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, Optional, Union
+
+from tracezoom.answer import Answer
+
+
+class Error(Answer):
+    error: str
+
+
+class Indexing(Answer):
+    """What /api/v1 answers, with the status 202, about a run that is being indexed."""
+
+    run: str
+    state: Literal["waiting", "indexing"]
+    progress: float
+    """From 0 to 1."""
+
+
+class RunInfo(Answer):
+    _table = "hosts"
+    name: str
+    slices: int
+    """Those in the input."""
+    derived_slices: int
+    counter_samples: int
+    flows: int
+    """Arrows with both ends."""
+    steps: int
+    tracks: int
+    start_ns: float
+    end_ns: float
+    origin_unix_ns: str
+    """Decimal nanoseconds since 1970, or from the trace's own zero if it has no date."""
+    hosts: list[Host]
+    warnings: list[Finding]
+    """Data was lost or guessed."""
+    notes: list[Finding]
+    """Nothing was."""
+    is_live: bool
+    is_recording: bool
+    version: str
+    passed_over: list[PassedOver]
+    """What is no part of the run although it might have been: the first 1,000, and how many there are."""
+    passed_over_count: int
+    derived_samples: int
+    """Of the counters that tracezoom makes. They are not among counter_samples."""
+
+
+class Host(Answer):
+    name: str
+    rank: Optional[int]
+    format: str
+    """The name of its traces' format, such as \"xspace\" or \"json\"."""
+    slices: int
+    tracks: int
+    start_ns: float
+    end_ns: float
+    pieces: int
+    source_bytes: int
+    index_bytes: int
+    properties: list[Property]
+    """What the profiler recorded about itself and its devices."""
+    gaps: list[Interval]
+    """When a host of several pieces was not being recorded."""
+    clock_shift_ns: float
+    """What has been added to its times, to correct its clock."""
+    clock_spread_ns: Optional[float]
+    """If it was aligned: 19 in 20 of the matched slices agree with that shift to within this."""
+
+
+class Property(Answer):
+    name: str
+    value: str
+
+
+class Interval(Answer):
+    start_ns: float
+    end_ns: float
+
+
+class Finding(Answer):
+    kind: str
+    count: int
+    message: str
+    file: Optional[str]
+    """Where the first was found. The offset is into the file's bytes, once they are decompressed."""
+    first_offset: Optional[int]
+
+
+class PassedOver(Answer):
+    """A file or folder that was left out. Lists of these begin with the warnings."""
+
+    path: str
+    kind: Literal["not_a_trace", "duplicate", "superseded", "unreadable"]
+    message: str
+    """The cause, as a sentence that names the file."""
+    is_warning: bool
+    """A trace may be missing because of it."""
+
+
+class Tracks(Answer):
+    _table = "tracks"
+    tracks: list[Track]
+    """In the order in which to show them: by host, then process."""
+    total: int
+    """Of all pages."""
+    next_offset: Optional[int]
+
+
+class Track(Answer):
+    id: int
+    name: str
+    host: str
+    process_key: str
+    """Tells apart the processes of a host. Their names may not."""
+    process: str
+    kind: Literal["host", "device", "async", "derived", "counter"]
+    is_annotation: bool
+    """Its slices describe work on other tracks."""
+    rows: int
+    events: int
+    """Slices or samples."""
+    start_ns: float
+    end_ns: float
+
+
+class Viewport(Answer):
+    _table = "rows"
+    bucket_ns: float
+    """0 at resolution 0."""
+    start_ns: float
+    end_ns: float
+    names: list[str]
+    rows: list[Row]
+    """Only those with something to show."""
+    counters: list[Counter]
+    flows: Optional[Arrows]
+    """If asked for."""
+    thinned: Optional[bool]
+    """Only for a run whose master gives no counts. If true, the master may have left events out, and `count` and `busy` cover only those that it sent."""
+
+
+class Row(Answer):
+    """Columns with a value for each item. An item is a slice if its count is 1."""
+
+    track: int
+    row: int
+    start: list[float]
+    dur: list[float]
+    count: list[int]
+    busy: list[float]
+    name: list[int]
+    """Of the longest slice. A name is a place in `names`."""
+    id: list[str]
+    collapsed: Optional[bool]
+    """The items are stretches in which any of the track's rows is busy."""
+
+
+class Counter(Answer):
+    """Columns with a value for each bucket that holds a sample."""
+
+    track: int
+    initial: Optional[Union[float, Literal["NaN", "Infinity", "-Infinity"]]]
+    """The value in force at the window's start."""
+    start: list[float]
+    """Of the first sample."""
+    min: list[Union[float, Literal["NaN", "Infinity", "-Infinity"]]]
+    max: list[Union[float, Literal["NaN", "Infinity", "-Infinity"]]]
+    last: list[Union[float, Literal["NaN", "Infinity", "-Infinity"]]]
+    count: list[int]
+
+
+class Arrows(Answer):
+    """Columns of slice ids, with a value for each arrow."""
+
+    from_: list[str]
+    to: list[str]
+
+
+class SliceDetails(Answer):
+    id: str
+    name: str
+    category: str
+    host: str
+    process: str
+    track: int
+    track_name: str
+    row: int
+    start_ns: float
+    dur_ns: float
+    self_ns: float
+    args: dict[str, Any]
+    """Integers past 2^53, infinities and NaN are strings, and bytes are base64."""
+    ancestors: list[Slice]
+    """The slices that contain it, from the top row down."""
+    flows_in: list[Slice]
+    """The slices at the other ends of its arrows: the first 1,000 each way, and how many there are."""
+    flows_out: list[Slice]
+    flows_in_count: int
+    flows_out_count: int
+    launch_chain: list[Cause]
+    """From the slice back to the code that caused it, nearest first. Empty if no arrow leads there."""
+
+
+class Slice(Answer):
+    id: str
+    name: str
+    category: str
+    host: str
+    process: str
+    track: int
+    track_name: str
+    row: int
+    start_ns: float
+    dur_ns: float
+    self_ns: float
+
+
+class Cause(Answer):
+    id: str
+    name: str
+    category: str
+    host: str
+    process: str
+    track: int
+    track_name: str
+    row: int
+    start_ns: float
+    dur_ns: float
+    self_ns: float
+    via: Literal["flow", "parent"]
+    """How the slice before it in the chain leads here."""
+
+
+class Matches(Answer):
+    _table = "matches"
+    total: int
+    """Of all pages: `after`, `from_ns` and `offset` do not change it."""
+    matches: list[Slice]
+    next_after: Optional[str]
+    """The `after` of the next page, if there is one."""
+
+
+class Stats(Answer):
+    """Durations and self times are clipped to the window. Sums may pass 64 bits, so they are strings here; in JSON they are numbers."""
+
+    _table = "names"
+    names: list[Group]
+    """By kind, in the order of `kinds`, and then as sorted."""
+    kinds: list[KindTotal]
+    """Those with any slice. Their figures are of all pages."""
+    group_by: str
+    start_ns: float
+    end_ns: float
+    next_offset: Optional[int]
+    """Set if any kind has more groups."""
+    then_by: Optional[str]
+    sum: Optional[str]
+    """The argument that is summed."""
+
+
+class Group(Answer):
+    name: str
+    """What its slices share. Empty for those that lack the argument, or a launcher."""
+    kind: Literal["host", "device", "annotation", "async", "derived"]
+    count: int
+    total_ns: float
+    self_ns: float
+    min_ns: float
+    mean_ns: float
+    """Rounded down to the picosecond."""
+    max_ns: float
+    share: float
+    """Its part of its kind's self time, from 0 to 1."""
+    track: Optional[int]
+    """When grouped by track."""
+    name_is_number: Optional[bool]
+    """Set if the name is the value of an argument that is a number."""
+    then: Optional[str]
+    """With then_by: the second thing that its slices share."""
+    then_is_number: Optional[bool]
+    p50_ns: Optional[float]
+    """If asked for: percentiles of its durations, exact, by nearest rank."""
+    p90_ns: Optional[float]
+    p99_ns: Optional[float]
+    sum: Optional[Union[float, Literal["NaN", "Infinity", "-Infinity"]]]
+    """If asked for: the sum of an argument, and that sum for each second of its slices' time."""
+    rate: Optional[Union[float, Literal["NaN", "Infinity", "-Infinity"]]]
+
+
+class KindTotal(Answer):
+    kind: Literal["host", "device", "annotation", "async", "derived"]
+    groups: int
+    count: int
+    total_ns: float
+    self_ns: float
+
+
+class Gaps(Answer):
+    _table = "devices.gaps"
+    devices: list[Device]
+    next_offset: Optional[int]
+    """Set if any device has more gaps."""
+    notes: list[Finding]
+    """What no rule knows, and how it was counted."""
+
+
+class Device(Answer):
+    host: str
+    process_key: str
+    name: str
+    start_ns: float
+    """What was measured: the window, where a bound that was not given is that of the device's work."""
+    end_ns: float
+    busy_ns: float
+    idle_ns: float
+    busy_share: float
+    """From 0 to 1."""
+    gap_count: int
+    """Of all pages."""
+    gaps: list[Gap]
+    """The longest first."""
+
+
+class Gap(Answer):
+    start_ns: float
+    dur_ns: float
+    before: Optional[Slice]
+    """The work on either side, unless the window ends there."""
+    after: Optional[Slice]
+    launcher: Optional[Slice]
+    """The host op that launched `after`."""
+    host_slices: list[Slice]
+    """What the host was doing: of up to three threads, the slice that fits the gap best. The launcher's thread comes first."""
+
+
+class Steps(Answer):
+    _table = "steps.hosts"
+    total: int
+    """Of all pages."""
+    steps: list[Step]
+    """As sorted."""
+    next_offset: Optional[int]
+    p50_ns: Optional[float]
+    """Of the durations of the steps of all pages, by nearest rank. Not set if there is none."""
+    p99_ns: Optional[float]
+    notes: list[Finding]
+    """What no rule knows, and how it was counted."""
+
+
+class Step(Answer):
+    name: str
+    start_ns: float
+    """From the first host's start to the last host's end."""
+    dur_ns: float
+    hosts: list[HostStep]
+
+
+class HostStep(Answer):
+    host: str
+    start_ns: float
+    dur_ns: float
+    compute_ns: Optional[float]
+    """Means over the host's devices, which add up to the duration. Not set if it has none."""
+    exposed_communication_ns: Optional[float]
+    """Communication with no compute beside it."""
+    idle_ns: Optional[float]
+    is_straggler: bool
+    """The host that the others wait for."""
+    hidden_communication_ns: Optional[float]
+    """Communication with compute beside it."""
+    exposed_copy_ns: Optional[float]
+    """The part of compute in which only copies run or are waited for."""
+
+
+class Tree(Answer):
+    _table = "frames"
+    frames: list[Frame]
+    """Each comes before those below it, and of siblings the one with the most time comes first."""
+    frame_count: int
+    """Of all frames, listed or not."""
+    total_ns: float
+
+
+class Frame(Answer):
+    """The slices that have one name, and the same names above them."""
+
+    name: str
+    depth: int
+    """Roots are at depth 0. A frame's parent is the last one before it that is less deep."""
+    kind: Literal["host", "device", "annotation", "async", "derived"]
+    count: int
+    """How many of its slices passed the filter. A frame may be there only for those below it."""
+    total_ns: float
+    """The self time of it and all below it, listed or not; and its own."""
+    self_ns: float
+    id: str
+    """One of its slices."""
+
+
+class Diff(Answer):
+    _table = "names"
+    per: Literal["step", "run"]
+    """Whether times and counts are means for one step of one host, or sums."""
+    names: list[Change]
+    """The greatest change first."""
+    group_by: str
+    total: int
+    """Of all pages."""
+    next_offset: Optional[int]
+    before_ns: float
+    """The median step of each side, or without steps its total."""
+    after_ns: float
+    exceeds_bound: bool
+    """It grew by more than fail_above. The command's exit status is then 4."""
+
+
+class Change(Answer):
+    """A group's self time on each side. One that appeared or vanished has a count of 0 on the other."""
+
+    name: str
+    kind: Literal["host", "device", "annotation", "async", "derived"]
+    before_ns: float
+    after_ns: float
+    before_count: float
+    after_count: float
+    name_is_number: Optional[bool]
+    """Set if the name is the value of an argument that is a number."""
+
+
+class Memory(Answer):
+    _table = "devices.largest"
+    devices: list[DeviceMemory]
+    next_offset: Optional[int]
+    """Set if any device has more allocations."""
+
+
+class DeviceMemory(Answer):
+    host: str
+    name: str
+    peak_bytes: int
+    peak_ns: float
+    """When the peak was first reached."""
+    earlier_bytes: int
+    """The part of the peak that was allocated before recording began, and so cannot be listed."""
+    allocation_count: int
+    """How many allocations were alive at the peak and pass the filter, of all pages."""
+    largest: list[Allocation]
+    """Of those, the largest first."""
+    track: Optional[int]
+    """Its derived counter, if the index has one."""
+
+
+class Allocation(Answer):
+    bytes: int
+    address: str
+    """In hexadecimal."""
+    start_ns: float
+    id: str
+    """The event that records it."""
+    op: str
+    """The name of the op that made it. Empty if that is not known."""
+
+
+class Runs(Answer):
+    _table = "runs"
+    runs: list[RunEntry]
+    """The newest first."""
+    message: Optional[str]
+    """Where nothing was found, and what was looked for."""
+    revision: int
+    """Rises whenever the list, or a run in it, changes."""
+    master: Optional[Master]
+    """If the server has one."""
+    passed_over: list[PassedOver]
+    """What was passed over in folders that hold no run: the first 1,000, and how many there are."""
+    passed_over_count: int
+
+
+class RunEntry(Answer):
+    name: str
+    path: str
+    state: Literal["waiting", "indexing", "ready", "failed"]
+    progress: float
+    error: Optional[str]
+    host_count: int
+    source_bytes: int
+    time_unix_ms: int
+    """When it was recorded, as far as names and files tell."""
+    is_live: bool
+    is_recording: bool
+    slices: Optional[int]
+    """These are known once it is ready."""
+    duration_ns: Optional[float]
+    warnings: list[Finding]
+    version: Optional[str]
+    """Changes whenever the run's contents do."""
+    master: Optional[str]
+    """The address of the master that holds it, if it is not local."""
+    thinned: Optional[bool]
+    """Its master sends only some of the events in a wide window, and does not count the others."""
+    passed_over: list[PassedOver]
+    """What was passed over in its folder: the first 10, and how many there are."""
+    passed_over_count: int
+
+
+class Master(Answer):
+    address: str
+    state: Literal["connecting", "ready", "unreachable", "worker"]
+    """A \"worker\" is a job that can only be captured from."""
+    error: Optional[str]
+
+
+class Changes(Answer):
+    """What /api/v1/changes answers."""
+
+    revision: int
+    """Rises whenever the runs or the captures change."""
+
+
+class Captures(Answer):
+    captures: list[Capture]
+    """Newest first."""
+    default_service_addr: str
+    """Where a request that names no address captures from; empty if there is no such place."""
+
+
+class Capture(Answer):
+    id: str
+    """Given by a server, for its routes."""
+    run: str
+    """The run that holds the result, and its folder."""
+    folder: str
+    state: Literal["connecting", "recording", "saving", "succeeded", "partial", "failed", "unreachable", "busy", "empty", "timed_out", "saved_elsewhere", "unsupported", "cancelled"]
+    is_over: bool
+    message: str
+    """One line for people."""
+    hosts: list[CaptureHost]
+    follow: bool
+    duration_ms: int
+
+
+class CaptureHost(Answer):
+    address: str
+    state: Literal["connecting", "recording", "saving", "succeeded", "partial", "failed", "unreachable", "busy", "empty", "timed_out", "saved_elsewhere", "unsupported", "cancelled"]
+    message: str
+    """What went wrong last, and what to do about it."""
+    slices: int
+    """Of all that the host gave, including pieces that have since been dropped."""
+    bytes: int
+    files: int
+    failures: int
+    """Attempts that failed."""
+    warnings: list[str]
+    """What reading its profiles found to be lost or guessed."""

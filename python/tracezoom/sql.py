@@ -1,0 +1,78 @@
+"""DuckDB over a run's tables. Each use of a table in a query is a request of its own."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+import uuid
+from collections.abc import Iterator
+from typing import Any, NamedTuple, get_args
+
+import duckdb
+import pyarrow as pa
+import pyarrow.dataset as ds
+
+from tracezoom import pushdown
+from tracezoom.tables import TableMethods, TableName
+
+# Past this DuckDB spills to disk. Its own default is most of the machine, which a job may be using.
+_MEMORY_LIMIT = "1GB"
+# DuckDB needs some of that for each thread, and one stream cannot feed more.
+_MAX_THREADS = 4
+
+
+def connect(run: TableMethods, args: list[str], step: str | None) -> duckdb.DuckDBPyConnection:
+    """See `Run.database()`."""
+    connection = duckdb.connect(
+        config={
+            "memory_limit": _MEMORY_LIMIT,
+            "threads": min(_MAX_THREADS, len(os.sched_getaffinity(0))),
+            # DuckDB makes this folder if it needs it, and removes it.
+            "temp_directory": os.path.join(tempfile.gettempdir(), f"tracezoom-{uuid.uuid4()}"),
+        }
+    )
+    for name in get_args(TableName):
+        options = {"step": step, "args": args if name == "slices" else []}
+        connection.register(name, _IndexDataset(run, name, options))
+    return connection
+
+
+class _Scanner(NamedTuple):
+    """As much of pyarrow's as DuckDB uses. That one reads ahead of its caller without a bound."""
+
+    projected_schema: pa.Schema
+    batches: Iterator[pa.RecordBatch]
+
+    def to_reader(self) -> pa.RecordBatchReader:
+        return pa.RecordBatchReader.from_batches(self.projected_schema, self.batches)
+
+
+class _IndexDataset(ds.InMemoryDataset):
+    """An empty pyarrow Dataset, since DuckDB tells nothing else which columns and rows it needs."""
+
+    def __init__(self, run: TableMethods, name: TableName, options: dict[str, Any]) -> None:
+        schema, self._options = run._plan(name, options)
+        super().__init__(schema.empty_table())
+        self._run, self._name = run, name
+        typed = self._options["args"]
+        # For each column of an argument, how to ask for it.
+        self._args = dict(zip(schema.names[len(schema) - len(typed) :], typed))
+
+    def scanner(
+        self, columns: list[str] | None = None, filter: ds.Expression | None = None
+    ) -> _Scanner:
+        columns = self.schema.names if columns is None else columns
+        schema = pa.schema([self.schema.field(column) for column in columns])
+        return _Scanner(schema, self._scan(columns, filter))
+
+    def _scan(self, columns: list[str], test: ds.Expression | None) -> Iterator[pa.RecordBatch]:
+        needed, options = set(columns), dict(self._options)
+        if test is not None:
+            condition = pushdown.Condition(test, self.schema)
+            needed.update(condition.columns)
+            options |= pushdown.filter_for(condition, self._name, self._run)
+        own = [name for name in self.schema.names if name in needed and name not in self._args]
+        options["columns"] = own or self.schema.names[:1]  # None would stand for all.
+        options["args"] = [typed for name, typed in self._args.items() if name in needed]
+        for batch in self._run._batches(self._name, options):
+            yield (batch if test is None else batch.filter(test)).select(columns)

@@ -1,0 +1,87 @@
+"""The command `sql`, which is Python's because DuckDB is."""
+
+from __future__ import annotations
+
+import argparse
+import numbers
+import shutil
+import signal
+import sys
+import warnings
+from typing import TYPE_CHECKING
+
+import tracezoom
+
+if TYPE_CHECKING:
+    import duckdb
+
+_ROWS_AT_ONCE = 10_000
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        "tracezoom sql",
+        description="Run DuckDB's SQL over the tables slices, counters, flows, tracks and steps.",
+    )
+    add = parser.add_argument
+    add("path", metavar="PATH", help="a trace, a folder of them, a logdir, or a server's URL")
+    add("query", metavar="QUERY", help="one statement, or several of which the last is printed")
+    add("--run", help="the run's name; by default the newest")
+    add("--args", action="append", default=[], metavar="KEY", help="add an argument as a column")
+    add("--step", metavar="PATTERN", help="slices with such names are the steps")
+    add("--index_dir", metavar="FOLDER", help="where to keep indexes")
+    add("--csv", action="store_true", help="print every row, as CSV")
+    return parser.parse_args(words)
+
+
+def _csv_cell(value: object) -> str:
+    """As the program writes one, so that a spreadsheet takes text for text."""
+    if value is None or isinstance(value, bool):
+        return "" if value is None else str(value).lower()
+    if isinstance(value, numbers.Number):
+        return str(value)
+    text = str(value)
+    needs_mark = text and (text[0] <= " " or text[0] in "0123456789=+-@.'")
+    return '"' + ("'" if needs_mark else "") + text.replace('"', '""') + '"'
+
+
+def _print_csv(answer: duckdb.DuckDBPyRelation) -> None:
+    print(*(n if n.isidentifier() else _csv_cell(n) for n in answer.columns), sep=",", end="\r\n")
+    while rows := answer.fetchmany(_ROWS_AT_ONCE):
+        sys.stdout.writelines(",".join(map(_csv_cell, row)) + "\r\n" for row in rows)
+
+
+def _answer(flags: argparse.Namespace) -> None:
+    index_flags = {"index_dir": flags.index_dir} if flags.index_dir else {}
+    with warnings.catch_warnings(record=True) as findings:
+        run = tracezoom.open(flags.path, flags.run, **index_flags)
+    for finding in findings:
+        print(f"warning: {finding.message}", file=sys.stderr)
+    with run, run.database(args=flags.args, step=flags.step) as database:
+        import duckdb
+
+        try:
+            answer = database.sql(flags.query)
+            if answer is not None and flags.csv:
+                _print_csv(answer)
+            elif answer is not None:
+                answer.show(max_width=shutil.get_terminal_size((200, 0)).columns, max_rows=100)
+        except duckdb.Error as error:
+            raise tracezoom.Error(str(error)) from error
+
+
+def main(words: list[str]) -> int:
+    """Gives the exit status."""
+    flags = _parse(words)
+    try:
+        _answer(flags)
+        sys.stdout.flush()
+    except (tracezoom.Error, ImportError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    except BrokenPipeError:
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGPIPE)
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return 0

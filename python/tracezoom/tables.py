@@ -1,0 +1,124 @@
+"""A run as Arrow tables, which the program streams. docs/tables.md lists their columns."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from tracezoom.caller import texts_of
+from tracezoom.errors import Error
+from tracezoom.methods import RunMethods
+
+if TYPE_CHECKING:
+    import duckdb
+    import pyarrow as pa
+
+TableName = Literal["slices", "counters", "flows", "tracks", "steps"]
+
+
+def _import_extra(module: str, extra: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        packages = {"arrow": "pyarrow", "sql": "duckdb pyarrow"}[extra]
+        raise ImportError(
+            f"this needs tracezoom's extra '{extra}' ({error}). Run: pip install {packages}"
+        ) from error
+
+
+class TableMethods(RunMethods):
+    """The methods that give a run as tables. Their `options` are the arguments of `dump()`."""
+
+    def table(
+        self, name: TableName, /, q: str | None = None, **options: Any
+    ) -> pa.RecordBatchReader:
+        """A table, whose rows are computed as they are read.
+
+        Args:
+            name: Which table. `tracks()` and `steps()` are the queries of those names.
+            q: Only rows with this text in their names.
+            options: Search's filter; `columns` to have only some; `args` for arguments of slices as
+                further columns; `step`; and `limit`.
+        """
+        arrow = _import_extra("pyarrow", "arrow")
+        schema, options = self._plan(name, {**options, "q": q})
+        return arrow.RecordBatchReader.from_batches(schema, self._batches(name, options))
+
+    def slices(self, q: str | None = None, **options: Any) -> pa.RecordBatchReader:
+        """The table with a row for each slice. See `table()`."""
+        return self.table("slices", q, **options)
+
+    def counters(self, q: str | None = None, **options: Any) -> pa.RecordBatchReader:
+        """The table with a row for each sample of a counter. See `table()`."""
+        return self.table("counters", q, **options)
+
+    def flows(self, q: str | None = None, **options: Any) -> pa.RecordBatchReader:
+        """The table with a row for each arrow that leaves the chosen slices. See `table()`."""
+        return self.table("flows", q, **options)
+
+    def sql(self, query: str) -> duckdb.DuckDBPyRelation:
+        """Runs DuckDB's SQL over the five tables. What one statement creates, the next can use."""
+        return self._database.sql(query)
+
+    def database(
+        self, *, args: str | Iterable[str] = (), step: str | None = None
+    ) -> duckdb.DuckDBPyConnection:
+        """A new DuckDB connection, in which the five tables are views of the index.
+
+        Args:
+            args: Arguments that are to be further columns of `slices`.
+            step: An RE2 pattern: slices with such names are the steps, not those recorded.
+        """
+        for module in "duckdb", "pyarrow":
+            _import_extra(module, "sql")
+        from tracezoom import sql
+
+        return sql.connect(self, texts_of(args), step)
+
+    @functools.cached_property
+    def _database(self) -> duckdb.DuckDBPyConnection:
+        return self.database()
+
+    def to_parquet(
+        self, folder: str | os.PathLike[str], table: TableName = "slices", **options: Any
+    ) -> list[Path]:
+        """Writes FOLDER/HOST.parquet for each host that has rows, and gives the paths.
+
+        The files have one schema, which includes `host`. None is overwritten, and after an error
+        none is left.
+        """
+        _import_extra("pyarrow", "arrow")
+        from tracezoom import parquet
+
+        columns = texts_of(options.pop("columns", None))
+        if columns and "host" not in columns:
+            columns.append("host")
+        reader = self.table(table, columns=columns, **options)
+        if table == "steps":  # The others come host by host.
+            reader = reader.read_all().sort_by("host").to_reader()
+        return parquet.write_by_host(reader, Path(folder))
+
+    def _plan(self, name: TableName, options: dict[str, Any]) -> tuple[pa.Schema, dict[str, Any]]:
+        """Checks a request. Gives its schema, and options that fix its arguments' types."""
+        import pyarrow as pa
+
+        keys = texts_of(options.get("args"))
+        with self.dump(table=name, format="arrow", **options | {"args": keys, "limit": 0}) as file:
+            schema = pa.ipc.open_stream(file).schema
+        endings = [f"::{kind}" for kind in schema.types[len(schema) - len(keys) :]]
+        typed = [key.removesuffix(ending) + ending for key, ending in zip(keys, endings)]
+        return schema, options | {"args": typed}
+
+    def _batches(self, name: TableName, options: dict[str, Any]) -> Iterator[pa.RecordBatch]:
+        """Asks only when the first is wanted, since a server gives up on an idle client."""
+        import pyarrow as pa
+
+        with self.dump(table=name, **options) as file:
+            for batch, notes in pa.ipc.open_stream(file).iter_batches_with_custom_metadata():
+                if notes and b"tracezoom.error" in notes:
+                    raise Error(notes[b"tracezoom.error"].decode())
+                yield batch

@@ -1,0 +1,88 @@
+// How a table's columns are declared and chosen. `Row` is whatever the table knows of one row.
+
+#ifndef TRACEZOOM_QUERY_TABLES_COLUMNS_H_
+#define TRACEZOOM_QUERY_TABLES_COLUMNS_H_
+
+#include <algorithm>
+#include <optional>
+
+#include "absl/strings/str_join.h"
+#include "index/base/text.h"
+#include "query/tables/table.h"
+
+namespace tracezoom {
+
+template <typename Row>
+struct TableColumn {
+  const char* name;
+  ColumnType type;
+  Cell (*read)(const Row&);
+};
+
+// Ids and counts are signed too, since Spark and BigQuery have no unsigned integers.
+template <typename Number>
+Cell IntCell(Number number) {
+  return static_cast<int64_t>(number);
+}
+
+// The names that the rows of one track repeat.
+struct TrackNames {
+  explicit TrackNames(const Track& track)
+      : host(ToValidUtf8(track.host->name)), process(track.process_name()) {}
+
+  std::string host;
+  std::string process;
+};
+
+// Some of a table's columns. Not thread-safe.
+template <typename Row>
+class ChosenColumns {
+ public:
+  // Those with these names, in that order. No names stand for all.
+  static absl::StatusOr<ChosenColumns> Choose(std::span<const TableColumn<Row>> all,
+                                              const std::vector<std::string>& names) {
+    ChosenColumns chosen;
+    if (names.empty()) chosen.columns_.assign(all.begin(), all.end());
+    for (const std::string& name : names) {
+      const auto column = std::ranges::find(all, name, &TableColumn<Row>::name);
+      if (column == all.end()) return Unknown(all, name);
+      if (chosen.Has(name)) {
+        return absl::InvalidArgumentError(absl::StrCat("columns: \"", name, "\" is given twice"));
+      }
+      chosen.columns_.push_back(*column);
+    }
+    return chosen;
+  }
+
+  bool Has(absl::string_view name) const {
+    return std::ranges::count(columns_, name, &TableColumn<Row>::name) > 0;
+  }
+
+  std::vector<TableField> fields() const {
+    std::vector<TableField> fields;
+    fields.reserve(columns_.size());
+    for (const TableColumn<Row>& column : columns_) fields.push_back({column.name, column.type});
+    return fields;
+  }
+
+  // Valid until the next call, and while `row` is. The caller may add cells.
+  std::vector<Cell>& CellsOf(const Row& row) {
+    cells_.resize(columns_.size());
+    for (size_t i = 0; i < columns_.size(); ++i) cells_[i] = columns_[i].read(row);
+    return cells_;
+  }
+
+ private:
+  static absl::Status Unknown(std::span<const TableColumn<Row>> all, const std::string& name) {
+    const auto add_name = [](std::string* list, const auto& column) { *list += column.name; };
+    return absl::InvalidArgumentError(
+        absl::StrCat("columns: \"", name, "\" is none of ", absl::StrJoin(all, ", ", add_name)));
+  }
+
+  std::vector<TableColumn<Row>> columns_;
+  std::vector<Cell> cells_;
+};
+
+}  // namespace tracezoom
+
+#endif  // TRACEZOOM_QUERY_TABLES_COLUMNS_H_

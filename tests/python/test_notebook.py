@@ -1,0 +1,105 @@
+"""`run.show()`, and the example notebook in a real JupyterLab."""
+
+import contextlib
+import json
+import re
+import subprocess
+import sys
+import types
+
+import pytest
+from playwright.sync_api import expect
+
+import tracezoom
+from tests.conftest import ROOT, Server
+from tests.interop.grpc_peers import eventually, free_port
+from tests.python.framed_viewer import FramedViewer
+
+
+@contextlib.contextmanager
+def jupyter_lab(installation, folder):
+    """Gives the address of its folder. Its flags keep it from asking the internet for news."""
+    flags = {
+        "ip": "127.0.0.1",
+        "port": free_port(),
+        "ServerApp.base_url": "/user/me/",
+        "LabApp.news_url": "None",
+        "LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+        "LabApp.extension_manager": "readonly",
+    }
+    words = ["python", "-m", "jupyterlab", "--no-browser", "--allow-root"]
+    words += [f"--{name}={value}" for name, value in flags.items()]
+    environment = installation.environment | {"HOME": str(folder), "JUPYTER_TOKEN": "secret"}
+    log = folder / "jupyter.log"
+    with log.open("w") as file:
+        process = subprocess.Popen(words, env=environment, cwd=folder, stderr=file)
+    try:
+        eventually(lambda: "is running at" in log.read_text())
+        yield f"http://127.0.0.1:{flags['port']}/user/me/lab/tree"
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def test_the_example_runs_in_jupyter(installed, new_page, tmp_path):
+    example = (ROOT / "python/examples/jax.ipynb").read_text()
+    (tmp_path / "jax.ipynb").write_text(example.replace("8466", str(free_port())))
+    cells = sum(cell["cell_type"] == "code" for cell in json.loads(example)["cells"])
+    with jupyter_lab(installed, tmp_path) as url:
+        page = new_page(viewport={"width": 1280, "height": 3000})
+        page.goto(f"{url}/jax.ipynb?token=secret")
+        expect(page.get_by_text("| Idle")).to_be_visible()
+        page.get_by_role("menuitem", name="Run", exact=True).click()
+        page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+        prompts = page.locator(".jp-CodeCell .jp-InputPrompt")
+        expect(prompts.last).to_have_text(f"[{cells}]:", timeout=120_000)
+        expect(page.locator(".jp-OutputArea", has_text="Traceback")).to_have_count(0)
+        expect(page.locator("table.dataframe").first).to_contain_text("self_ns")
+        expect(page.locator("table.dataframe").last).to_contain_text(re.compile(r"\s50\s+50\s"))
+
+        viewer = FramedViewer(page, "/user/me/proxy/")
+        viewer.settle()
+        viewer.page.get_by_role("searchbox").first.fill("train")
+        viewer.page.get_by_role("tab", name="Matches").click()
+        expect(viewer.drawer).to_contain_text("50")
+
+
+@pytest.fixture
+def output(monkeypatch):
+    """The HTML that is displayed, as if in a kernel."""
+    shown = []
+    monkeypatch.setitem(sys.modules, "ipykernel", types.ModuleType("ipykernel"))
+    monkeypatch.setattr("IPython.display.display", lambda data, raw: shown.append(data))
+    return lambda: shown[-1]["text/html"]
+
+
+COLAB = """<script>window.google = {colab: {kernel: {
+  proxyPort: async (port) => `http://127.0.0.1:${(window.proxied = port)}/`}}}</script>"""
+
+
+@pytest.mark.parametrize("front_end", ["", COLAB], ids=["direct", "colab"])
+def test_a_shown_run_outlasts_its_block(front_end, trace, output, serve, new_page):
+    with tracezoom.open(trace) as run:
+        run.show(start="0.5ms", end="5.5ms")
+    page = new_page()
+    page.goto(serve(trace).url + "/healthz")  # Any other origin.
+    page.set_content(front_end + output())
+    viewer = FramedViewer(page, "#run=")
+    assert viewer.span() == (0.5e6, 5.5e6)
+    viewer.zoom_and_select("main", 0.3, row=1, name="matmul")
+    assert page.evaluate("'proxied' in window") == bool(front_end)
+
+
+def test_only_the_latest_viewers_answer_and_only_by_their_secrets(trace, capsys):
+    def status(address):
+        try:
+            return Server.opener.open(address).status
+        except OSError as refusal:
+            return refusal.status
+
+    for _ in range(9):
+        with tracezoom.open(trace) as run:
+            run.show()
+    addresses = re.findall(r"http://[^#]+", capsys.readouterr().out)
+    assert [status(address + "api/v1/info") for address in addresses] == [404] + [200] * 8
+    assert status(addresses[-1].rsplit("/", 2)[0] + "/api/v1/info") == 404
