@@ -17,6 +17,14 @@ constexpr absl::Duration kAbandonmentPollPeriod = absl::Milliseconds(100);
 MemoryBudget::MemoryBudget(size_t bytes)
     : capacity_bytes_(bytes), lanes_{{{small_lane_bytes()}, {large_lane_bytes()}}} {}
 
+void MemoryBudget::Lane::Grant() {
+  for (; !queue.empty() && queue.front()->bytes <= free_bytes; queue.pop_front()) {
+    free_bytes -= queue.front()->bytes;
+    queue.front()->is_granted = true;
+    queue.front()->granted.Signal();
+  }
+}
+
 size_t MemoryBudget::used_bytes() const {
   const absl::MutexLock lock(&mutex_);
   return capacity_bytes_ - lanes_[0].free_bytes - lanes_[1].free_bytes;
@@ -39,18 +47,18 @@ absl::Status MemoryBudget::Reservation::Resize(size_t bytes,
   Lane& old_lane = budget_.LaneFor(bytes_);
   const bool shrinks = &lane == &old_lane && bytes <= bytes_;
   old_lane.free_bytes += std::exchange(bytes_, 0);
-  old_lane.WakeFirst();
-
-  const auto place = lane.queue.emplace(shrinks ? lane.queue.begin() : lane.queue.end());
-  const auto is_its_turn = [&] { return place == lane.queue.begin() && bytes <= lane.free_bytes; };
-  while (!is_its_turn() && !is_abandoned()) {
-    place->WaitWithTimeout(&budget_.mutex_, kAbandonmentPollPeriod);
+  Waiter waiter{bytes};
+  const auto place = lane.queue.insert(shrinks ? lane.queue.begin() : lane.queue.end(), &waiter);
+  old_lane.Grant();
+  lane.Grant();
+  while (!waiter.is_granted && !is_abandoned()) {
+    waiter.granted.WaitWithTimeout(&budget_.mutex_, kAbandonmentPollPeriod);
   }
-  const bool is_granted = is_its_turn();
-  lane.queue.erase(place);
-  lane.WakeFirst();
-  if (!is_granted) return absl::CancelledError("the query was abandoned");
-  lane.free_bytes -= bytes;
+  if (!waiter.is_granted) {
+    lane.queue.erase(place);
+    lane.Grant();
+    return absl::CancelledError("the query was abandoned");
+  }
   bytes_ = bytes;
   return absl::OkStatus();
 }
@@ -78,7 +86,7 @@ void MemoryBudget::Reservation::Release() {
   const absl::MutexLock lock(&budget_.mutex_);
   Lane& lane = budget_.LaneFor(bytes_);
   lane.free_bytes += std::exchange(bytes_, 0);
-  lane.WakeFirst();
+  lane.Grant();
 }
 
 }  // namespace tracezoom

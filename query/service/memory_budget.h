@@ -53,14 +53,18 @@ class MemoryBudget {
   size_t waiting_requests() const;
 
  private:
+  struct Waiter {
+    size_t bytes;
+    bool is_granted = false;
+    absl::CondVar granted;
+  };
   struct Lane {
-    // Only the first can go on, and waking all would cost more than most requests do.
-    void WakeFirst() {
-      if (!queue.empty()) queue.front().Signal();
-    }
+    // Grants the waiters at the front their bytes, while there are enough. If each had to wake
+    // before the next could, a queue that once formed would be served one at a time for ever.
+    void Grant();
 
     size_t free_bytes;
-    std::list<absl::CondVar> queue;
+    std::list<Waiter*> queue;
   };
 
   size_t small_lane_bytes() const { return capacity_bytes_ / 4; }
