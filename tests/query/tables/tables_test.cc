@@ -92,7 +92,7 @@ TEST(Tables, ParentsAreFoundOnATrackOfManyRows) {
 TEST(Tables, FlowsAndCountersAreThoseOfTheModel) {
   const ModelTrace trace = ModelTrace::Random(4, {});
   const ModelRun model({{trace}});
-  const Picos middle = model.run().end() / 2;
+  const Picos middle = trace.samples[trace.samples.size() / 2].time - trace.origin();
   const SliceFilter second_half{.scope = {.start = middle}};
   Lines flows;
   for (const auto& [from, to] : trace.arrows) {
