@@ -48,6 +48,10 @@ class RunInfo(Answer):
     passed_over_count: int
     derived_samples: int
     """Of the counters that tracezoom makes. They are not among counter_samples."""
+    partial: Optional[bool]
+    """The run is being indexed. A note says what is not yet known."""
+    progress: Optional[float]
+    """If so: from 0 to 1."""
 
 
 class Host(Answer):
@@ -70,6 +74,10 @@ class Host(Answer):
     """What has been added to its times, to correct its clock."""
     clock_spread_ns: Optional[float]
     """If it was aligned: 19 in 20 of the matched slices agree with that shift to within this."""
+    origin_in_trace_ns: str
+    """Decimal nanoseconds: the run's origin, as this host's trace writes times."""
+    partial: Optional[bool]
+    """It has yet to be indexed. Its tracks so far are listed with one row and no events."""
 
 
 class Property(Answer):
@@ -109,6 +117,8 @@ class Tracks(Answer):
     total: int
     """Of all pages."""
     next_offset: Optional[int]
+    partial: Optional[bool]
+    """The run is being indexed, so more may come, and ids will change."""
 
 
 class Track(Answer):
@@ -142,6 +152,8 @@ class Viewport(Answer):
     """If asked for."""
     thinned: Optional[bool]
     """Only for a run whose master gives no counts. If true, the master may have left events out, and `count` and `busy` cover only those that it sent."""
+    partial: Optional[bool]
+    """The run is being indexed. A host that is not done has collapsed rows, whose items have a count of 0 and say only roughly when the track is busy."""
 
 
 class Row(Answer):
@@ -204,6 +216,8 @@ class SliceDetails(Answer):
     flows_out_count: int
     launch_chain: list[Cause]
     """From the slice back to the code that caused it, nearest first. Empty if no arrow leads there."""
+    partial: Optional[bool]
+    """The run is being indexed, so ids and the origin may yet change."""
 
 
 class Slice(Answer):
@@ -243,6 +257,8 @@ class Matches(Answer):
     matches: list[Slice]
     next_after: Optional[str]
     """The `after` of the next page, if there is one."""
+    partial: Optional[bool]
+    """The run is being indexed, and this covers only the hosts that are done."""
 
 
 class Stats(Answer):
@@ -261,6 +277,8 @@ class Stats(Answer):
     then_by: Optional[str]
     sum: Optional[str]
     """The argument that is summed."""
+    partial: Optional[bool]
+    """The run is being indexed, and this covers only the hosts that are done."""
 
 
 class Group(Answer):
@@ -307,6 +325,8 @@ class Gaps(Answer):
     """Set if any device has more gaps."""
     notes: list[Finding]
     """What no rule knows, and how it was counted."""
+    partial: Optional[bool]
+    """The run is being indexed, and this covers only the hosts that are done."""
 
 
 class Device(Answer):
@@ -350,6 +370,8 @@ class Steps(Answer):
     p99_ns: Optional[float]
     notes: list[Finding]
     """What no rule knows, and how it was counted."""
+    partial: Optional[bool]
+    """The run is being indexed, and this covers only the hosts that are done."""
 
 
 class Step(Answer):
@@ -384,6 +406,8 @@ class Tree(Answer):
     frame_count: int
     """Of all frames, listed or not."""
     total_ns: float
+    partial: Optional[bool]
+    """The run is being indexed, and this covers only the hosts that are done."""
 
 
 class Frame(Answer):
@@ -399,7 +423,7 @@ class Frame(Answer):
     """The self time of it and all below it, listed or not; and its own."""
     self_ns: float
     id: str
-    """One of its slices."""
+    """One of its slices, or else one of those whose time it holds."""
 
 
 class Diff(Answer):
@@ -413,10 +437,15 @@ class Diff(Answer):
     """Of all pages."""
     next_offset: Optional[int]
     before_ns: float
-    """The median step of each side, or without steps its total."""
+    """Per step, the duration of each side's median step. Per run, the self time of all its groups."""
     after_ns: float
     exceeds_bound: bool
     """It grew by more than fail_above. The command's exit status is then 4."""
+    before_steps: Optional[int]
+    """Per step: how many steps each side has."""
+    after_steps: Optional[int]
+    notes: list[Finding]
+    """What was left out."""
 
 
 class Change(Answer):
@@ -437,6 +466,8 @@ class Memory(Answer):
     devices: list[DeviceMemory]
     next_offset: Optional[int]
     """Set if any device has more allocations."""
+    partial: Optional[bool]
+    """The run is being indexed, and this covers only the hosts that are done."""
 
 
 class DeviceMemory(Answer):

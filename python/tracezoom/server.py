@@ -139,7 +139,10 @@ class Body(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         try:
-            count = self.response.readinto(buffer)
+            # Its readinto() would lose the last bytes before a cut, which may give the cause.
+            some = self.response.read1(len(buffer))
+            count = len(some)
+            memoryview(buffer).cast("B")[:count] = some
             if count == 0 and len(buffer) > 0 and self.response.length:
                 raise http.client.IncompleteRead(b"", self.response.length)
         except (OSError, http.client.HTTPException) as error:

@@ -15,8 +15,6 @@ import tracezoom
 if TYPE_CHECKING:
     import duckdb
 
-_ROWS_AT_ONCE = 10_000
-
 
 def _parse(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
@@ -46,8 +44,11 @@ def _csv_cell(value: object) -> str:
 
 
 def _print_csv(answer: duckdb.DuckDBPyRelation) -> None:
+    import pyarrow as pa
+
     print(*(n if n.isidentifier() else _csv_cell(n) for n in answer.columns), sep=",", end="\r\n")
-    while rows := answer.fetchmany(_ROWS_AT_ONCE):
+    for batch in pa.RecordBatchReader.from_stream(answer):
+        rows = zip(*(column.to_pylist() for column in batch.columns))
         sys.stdout.writelines(",".join(map(_csv_cell, row)) + "\r\n" for row in rows)
 
 

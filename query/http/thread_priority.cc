@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <utility>
@@ -16,7 +17,7 @@ constexpr int kNicenessStep = 15;
 
 void ThreadPriority::BeginJob() {
   const std::lock_guard lock(mutex_);
-  thread_ = gettid();
+  thread_ = static_cast<pid_t>(syscall(SYS_gettid));  // glibc 2.28 has no gettid().
   pthread_getcpuclockid(pthread_self(), &clock_);
   began_ = ProcessorTime();
 }

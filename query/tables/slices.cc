@@ -1,6 +1,7 @@
 #include "absl/strings/match.h"
 #include "query/analysis/choice.h"
 #include "query/analysis/launcher.h"
+#include "query/analysis/scope_costs.h"
 #include "query/analysis/work_steps.h"
 #include "query/engine/json_writer.h"
 #include "query/tables/arg_fields.h"
@@ -20,6 +21,7 @@ struct SliceFacts {
   size_t place = 0;  // In the batch.
 
   // Each is found only if its column is chosen.
+  Cost cost;
   Cell parent_id;
   Cell step;
   Cell launcher;
@@ -45,7 +47,8 @@ std::span<const TableColumn<SliceFacts>> SliceColumns() {
       {"start_ps", kInt64, [](Row r) { return Cell(r.piece.host->ToRunTime(r.slice().start)); }},
       {"end_ps", kInt64, [](Row r) { return Cell(r.piece.host->ToRunTime(r.slice().end())); }},
       {"dur_ps", kInt64, [](Row r) { return Cell(r.slice().duration); }},
-      {"self_ps", kInt64, [](Row r) { return Cell(r.slice().self); }},
+      {"total_ps", kInt64, [](Row r) { return Cell(r.cost.total); }},
+      {"self_ps", kInt64, [](Row r) { return Cell(r.cost.self); }},
       {"row", kInt64, [](Row r) { return IntCell(r.batch->row(r.place).number); }},
       {"step", kString, [](Row r) { return r.step; }},
       {"launcher", kString, [](Row r) { return r.launcher; }},
@@ -76,11 +79,36 @@ struct SlicePlan {
   }
 };
 
+// The whole costs of the scopes in a batch, which is of `part`.
+absl::StatusOr<absl::flat_hash_map<Ordinal, Cost>> CostsOfScopes(const SliceBatch& batch,
+                                                                 const TrackPart& part,
+                                                                 const QueryContext& context) {
+  absl::flat_hash_map<Ordinal, Cost> costs;
+  Window extent{batch.slices.front().start, -kMaxPicos};
+  for (const Slice& slice : batch.slices) {
+    costs[slice.ordinal];
+    extent.end = std::max(extent.end, slice.end() + 1);
+  }
+  const Selection scopes = Selection::Of({&part, 1}, extent);
+  TZ_ASSIGN_OR_RETURN(const ScanPlan plan,
+                      ScanPlan::Make(scopes, scopes.pieces().front(), context));
+  const auto keep = [&](const RunSlice& scope, const Cost& cost, uint32_t /*tag*/) {
+    const auto wanted = costs.find(scope.placed.slice.ordinal);
+    if (wanted != costs.end()) wanted->second = cost;
+    return absl::OkStatus();
+  };
+  TZ_RETURN_IF_ERROR(VisitScopeCosts(plan, part, [](const Slice&, bool) { return 0U; }, keep));
+  return costs;
+}
+
 // Makes the rows of one part of a track.
 class SliceRowMaker {
  public:
   SliceRowMaker(SlicePlan& plan, const TrackPart& part, const QueryContext& context)
-      : plan_(plan), facts_{*part.piece, SliceRow{part.piece, part.stored}.track()} {
+      : plan_(plan),
+        part_(part),
+        context_(context),
+        facts_{*part.piece, SliceRow{part.piece, part.stored}.track()} {
     if (plan.columns.Has("parent_id")) {
       const Window window = plan.selection.window().ForHost(*part.piece->host);
       parents_ = ParentFinder::Make(part, window, context);
@@ -89,9 +117,23 @@ class SliceRowMaker {
     if (plan.columns.Has("args")) args_reader_.emplace(part.piece->index->for_scans());
   }
 
-  absl::Status VisitRow(const SliceBatch& batch, size_t place, RowVisitor visit) {
+  absl::Status VisitRows(const SliceBatch& batch, RowVisitor visit) {
     facts_.batch = &batch;
-    facts_.place = place;
+    absl::flat_hash_map<Ordinal, Cost> of_scopes;
+    const bool has_costs = plan_.columns.Has("total_ps") || plan_.columns.Has("self_ps");
+    if (has_costs && batch.size() > 0 && HoldsScopes(facts_.track)) {
+      TZ_ASSIGN_OR_RETURN(of_scopes, CostsOfScopes(batch, part_, context_));
+    }
+    for (facts_.place = 0; facts_.place < batch.size(); ++facts_.place) {
+      const Slice& slice = facts_.slice();
+      facts_.cost = of_scopes.empty() ? Cost{slice.duration, slice.self} : of_scopes[slice.ordinal];
+      TZ_RETURN_IF_ERROR(VisitRow(visit));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::Status VisitRow(RowVisitor visit) {
     if (parents_) TZ_RETURN_IF_ERROR(FindParent());
     if (plan_.steps) TZ_RETURN_IF_ERROR(NameStep());
     if (launcher_labels_) TZ_RETURN_IF_ERROR(NameLauncher());
@@ -99,12 +141,11 @@ class SliceRowMaker {
     std::vector<Cell>& cells = plan_.columns.CellsOf(facts_);
     for (size_t i = 0; i < plan_.args.size(); ++i) {
       TZ_ASSIGN_OR_RETURN(cells.emplace_back(),
-                          plan_.args[i].CellOf(batch.args[i][place], arg_texts_[i]));
+                          plan_.args[i].CellOf(facts_.batch->args[i][facts_.place], arg_texts_[i]));
     }
     return visit(cells);
   }
 
- private:
   absl::Status FindParent() {
     TZ_ASSIGN_OR_RETURN(const std::optional<Ordinal> parent,
                         parents_->ParentOf(facts_.batch->row(facts_.place).number, facts_.slice()));
@@ -142,6 +183,8 @@ class SliceRowMaker {
   }
 
   SlicePlan& plan_;
+  const TrackPart part_;
+  const QueryContext& context_;
   SliceFacts facts_;
   std::unique_ptr<ParentFinder> parents_;
   const HostStep* named_step_ = nullptr;
@@ -156,11 +199,7 @@ class SliceRowMaker {
 absl::Status ReadSlices(SlicePlan& plan, const QueryContext& context, RowVisitor visit) {
   const auto read_track = [&](const TrackPart& part, ScanCursor& cursor) -> absl::Status {
     SliceRowMaker rows(plan, part, context);
-    while (cursor.Next()) {
-      for (size_t i = 0; i < cursor.batch().size(); ++i) {
-        TZ_RETURN_IF_ERROR(rows.VisitRow(cursor.batch(), i, visit));
-      }
-    }
+    while (cursor.Next()) TZ_RETURN_IF_ERROR(rows.VisitRows(cursor.batch(), visit));
     return absl::OkStatus();
   };
   return ScanByTrack(plan.selection, plan.scanned(), context, read_track);

@@ -72,7 +72,7 @@ def assert_totals_are_those_of_stats(tracezoom, path, run, key, **where):
     groups = tracezoom.json("stats", path, "--group_by", key, "--json", *flags)["names"]
     tests = "".join(f" and {column} = '{value}'" for column, value in where.items())
     rows = run.sql(
-        f"select kind, {key}, count(*), sum(dur_ps), sum(self_ps) from slices"
+        f"select kind, {key}, count(*), sum(total_ps), sum(self_ps) from slices"
         f" where {key} is not null {tests} group by all"
     ).fetchall()
     assert rows
@@ -94,6 +94,11 @@ def test_sql_totals_equal_stats_on_real_traces(tracezoom, real_trace, name):
         assert_totals_are_those_of_stats(tracezoom, path, run, "name")
         for table in TABLES:
             run.table(table).read_all().validate(full=True)
+        assert not run.sql(
+            "from slices where total_ps != dur_ps and kind in ('host', 'device')"
+        ).fetchall()
+        later = f"select id, total_ps, self_ps from slices where start_ps {{}} > {int(run.info().end_ns) * 500} order by id"
+        assert run.sql(later.format("")).fetchall() == run.sql(later.format("// 1")).fetchall()
 
 
 @pytest.mark.parametrize("name", ["h100-pytorch.json.gz", "two-ranks"])
@@ -164,7 +169,8 @@ def test_a_query_on_one_name_or_window_reads_only_that(run, sent):
 
     sent.clear()
     query = (
-        "select count(*) from slices where host = 'rank1' and kind = 'device' and dur_ps > 1e6::int"
+        "select count(dur_ps) from slices"
+        " where host = 'rank1' and kind = 'device' and dur_ps > 1e6::int"
     )
     assert run.sql(query).fetchall() == [(sent["slices", "host", "kind", "dur_ps"],)]
 
@@ -231,7 +237,7 @@ def test_a_stream_that_fails_cannot_pass_for_whole(tracezoom, tmp_path):
         assert not list((tmp_path / "out").iterdir())
     command = [tracezoom.path, "dump", tmp_path / "t.json", "--args", "n::int64"]
     done = subprocess.run(command, capture_output=True)
-    assert done.returncode == 1
+    assert done.returncode == 2 and b"no int64" in done.stderr
     with pytest.raises(pa.ArrowInvalid):
         pa.ipc.open_stream(done.stdout).read_all()
 
@@ -241,7 +247,6 @@ def test_a_stream_that_fails_cannot_pass_for_whole(tracezoom, tmp_path):
     [
         ("slice", {}, "one of slices, counters"),
         ("slices", {"columns": "nam"}, '"nam" is none of id, parent_id'),
-        ("slices", {"columns": ["id", "id"]}, "twice"),
         ("tracks", {"kind": "device"}, "only by name, window"),
         ("flows", {"args": "x"}, "only the table slices"),
     ],
@@ -249,6 +254,10 @@ def test_a_stream_that_fails_cannot_pass_for_whole(tracezoom, tmp_path):
 def test_a_bad_request_is_refused_at_once(run, table, options, message):
     with pytest.raises(client.InvalidArgument, match=message):
         run.table(table, **options)
+
+
+def test_a_column_cannot_be_had_twice(tracezoom, job_folder):
+    assert "twice" in tracezoom.run("dump", job_folder, *["--columns", "id"] * 2, status=2).stderr
 
 
 @pytest.mark.parametrize("table", TABLES)
