@@ -22,6 +22,7 @@ paths:
         - $ref: "#/components/parameters/clock_offset"
         - $ref: "#/components/parameters/host"
         - $ref: "#/components/parameters/track"
+        - {name: partial, in: query, schema: {type: boolean, default: false}}
         - {name: format, in: query, schema: {enum: [json, csv], default: json}}
       responses:
         "200":
@@ -42,6 +43,7 @@ paths:
         - $ref: "#/components/parameters/track"
         - {name: offset, in: query, schema: {type: integer}, description: "How many tracks to skip."}
         - {name: limit, in: query, schema: {type: integer, default: 50000}, description: "How many tracks to list."}
+        - {name: partial, in: query, schema: {type: boolean, default: false}}
         - {name: format, in: query, schema: {enum: [json, csv], default: json}}
       responses:
         "200":
@@ -67,6 +69,7 @@ paths:
         - {name: tracks, in: query, schema: {type: string}, description: "Ids of tracks, each with rows of its own if wanted, as in 3,4:10-29,7:collapsed."}
         - {name: flows, in: query, schema: {type: boolean}, description: "Add the arrows between unmerged slices."}
         - {name: max_items, in: query, schema: {type: integer, maximum: 2147483647, default: 1000000}, description: "Refuse an answer with more items."}
+        - {name: partial, in: query, schema: {type: boolean, default: false}}
         - {name: format, in: query, schema: {enum: [json, csv], default: json}}
       responses:
         "200":
@@ -84,6 +87,7 @@ paths:
         - $ref: "#/components/parameters/align"
         - $ref: "#/components/parameters/clock_offset"
         - {name: id, in: query, required: true, schema: {type: string, pattern: "^[0-9]+$"}, description: "The slice's id, as a viewport or a search gives it."}
+        - {name: partial, in: query, schema: {type: boolean, default: false}}
       responses:
         "200":
           description: The answer.
@@ -117,6 +121,7 @@ paths:
         - {name: from_ns, in: query, schema: {type: number}, description: "List only what starts from this time on; in reverse order, before it."}
         - {name: offset, in: query, schema: {type: integer, maximum: 100000}, description: "How many matches to skip."}
         - {name: limit, in: query, schema: {type: integer, maximum: 100000, default: 100}, description: "How many matches to list."}
+        - {name: partial, in: query, schema: {type: boolean, default: false}}
         - {name: format, in: query, schema: {enum: [json, csv], default: json}}
       responses:
         "200":
@@ -154,6 +159,7 @@ paths:
         - {name: percentiles, in: query, schema: {type: boolean}, description: "Add the median, and the 90th and 99th percentiles, of each group's durations."}
         - {name: sum, in: query, schema: {type: string}, description: "Add the sum of this argument, and its rate a second."}
         - {name: step, in: query, schema: {type: string}, description: "An RE2 pattern: for grouping by step, slices with such names are the steps."}
+        - {name: partial, in: query, schema: {type: boolean, default: false}}
         - {name: format, in: query, schema: {enum: [json, csv], default: json}}
       responses:
         "200":
@@ -177,6 +183,7 @@ paths:
         - {name: min_dur_ns, in: query, schema: {type: number}, description: "List and count only gaps at least this long."}
         - {name: offset, in: query, schema: {type: integer, maximum: 100000}, description: "How many of each device's longest gaps to skip."}
         - {name: limit, in: query, schema: {type: integer, maximum: 1000, default: 5}, description: "How many of each device's gaps to list."}
+        - {name: partial, in: query, schema: {type: boolean, default: false}}
         - {name: format, in: query, schema: {enum: [json, csv], default: json}}
       responses:
         "200":
@@ -204,6 +211,7 @@ paths:
         - {name: sort, in: query, schema: {enum: ["start", "dur", "compute", "exposed_communication", "idle"], default: start}, description: "List the steps by start, or the greatest of this on any host first."}
         - {name: offset, in: query, schema: {type: integer}, description: "How many steps to skip."}
         - {name: limit, in: query, schema: {type: integer, maximum: 100000, default: 100}, description: "How many steps to list. A page ends early rather than pass 100,000 rows of hosts."}
+        - {name: partial, in: query, schema: {type: boolean, default: false}}
         - {name: format, in: query, schema: {enum: [json, csv], default: json}}
       responses:
         "200":
@@ -236,6 +244,7 @@ paths:
         - {name: bottom_up, in: query, schema: {type: boolean}, description: "Put the innermost frames at the roots, with their callers below them."}
         - {name: folded, in: query, schema: {type: boolean}, description: "Give every stack as a line \"frame;frame;... NS\" of self time, as flame graph tools read it."}
         - {name: limit, in: query, schema: {type: integer, maximum: 100000, default: 2000}, description: "How many frames to give. Those with the most time are kept."}
+        - {name: partial, in: query, schema: {type: boolean, default: false}}
         - {name: format, in: query, schema: {enum: [json, csv], default: json}}
       responses:
         "200":
@@ -317,6 +326,7 @@ paths:
         - $ref: "#/components/parameters/track"
         - {name: offset, in: query, schema: {type: integer, maximum: 100000}, description: "How many of each device's largest allocations to skip."}
         - {name: limit, in: query, schema: {type: integer, maximum: 100000, default: 10}, description: "How many of each device's allocations to list."}
+        - {name: partial, in: query, schema: {type: boolean, default: false}}
         - {name: format, in: query, schema: {enum: [json, csv], default: json}}
       responses:
         "200":
@@ -553,10 +563,12 @@ components:
         passed_over: {type: array, items: {$ref: "#/components/schemas/PassedOver"}, description: "What is no part of the run although it might have been: the first 1,000, and how many there are."}
         passed_over_count: {type: integer}
         derived_samples: {type: integer, description: "Of the counters that tracezoom makes. They are not among counter_samples."}
+        partial: {type: boolean, description: "The run is being indexed. A note says what is not yet known."}
+        progress: {type: number, description: "If so: from 0 to 1."}
         unknown_parameters: {type: array, items: {type: string}, description: "Those of the request that had no effect."}
     Host:
       type: object
-      required: [name, format, slices, tracks, start_ns, end_ns, pieces, source_bytes, index_bytes, properties, gaps, clock_shift_ns]
+      required: [name, format, slices, tracks, start_ns, end_ns, pieces, source_bytes, index_bytes, properties, gaps, clock_shift_ns, origin_in_trace_ns]
       properties:
         name: {type: string}
         rank: {type: integer}
@@ -572,6 +584,8 @@ components:
         gaps: {type: array, items: {$ref: "#/components/schemas/Interval"}, description: "When a host of several pieces was not being recorded."}
         clock_shift_ns: {type: number, description: "What has been added to its times, to correct its clock."}
         clock_spread_ns: {type: number, description: "If it was aligned: 19 in 20 of the matched slices agree with that shift to within this."}
+        origin_in_trace_ns: {type: string, description: "Decimal nanoseconds: the run's origin, as this host's trace writes times."}
+        partial: {type: boolean, description: "It has yet to be indexed. Its tracks so far are listed with one row and no events."}
     Property:
       type: object
       required: [name, value]
@@ -609,6 +623,7 @@ components:
         tracks: {type: array, items: {$ref: "#/components/schemas/Track"}, description: "In the order in which to show them: by host, then process."}
         total: {type: integer, description: "Of all pages."}
         next_offset: {type: integer}
+        partial: {type: boolean, description: "The run is being indexed, so more may come, and ids will change."}
         unknown_parameters: {type: array, items: {type: string}, description: "Those of the request that had no effect."}
     Track:
       type: object
@@ -637,6 +652,7 @@ components:
         counters: {type: array, items: {$ref: "#/components/schemas/Counter"}}
         flows: {$ref: "#/components/schemas/Arrows", description: "If asked for."}
         thinned: {type: boolean, description: "Only for a run whose master gives no counts. If true, the master may have left events out, and `count` and `busy` cover only those that it sent."}
+        partial: {type: boolean, description: "The run is being indexed. A host that is not done has collapsed rows, whose items have a count of 0 and say only roughly when the track is busy."}
         unknown_parameters: {type: array, items: {type: string}, description: "Those of the request that had no effect."}
     Row:
       description: "Columns with a value for each item. An item is a slice if its count is 1."
@@ -693,6 +709,7 @@ components:
         flows_in_count: {type: integer}
         flows_out_count: {type: integer}
         launch_chain: {type: array, items: {$ref: "#/components/schemas/Cause"}, description: "From the slice back to the code that caused it, nearest first. Empty if no arrow leads there."}
+        partial: {type: boolean, description: "The run is being indexed, so ids and the origin may yet change."}
         unknown_parameters: {type: array, items: {type: string}, description: "Those of the request that had no effect."}
     Slice:
       type: object
@@ -732,6 +749,7 @@ components:
         total: {type: integer, description: "Of all pages: `after`, `from_ns` and `offset` do not change it."}
         matches: {type: array, items: {$ref: "#/components/schemas/Slice"}}
         next_after: {type: string, pattern: "^[0-9]+$", description: "The `after` of the next page, if there is one."}
+        partial: {type: boolean, description: "The run is being indexed, and this covers only the hosts that are done."}
         unknown_parameters: {type: array, items: {type: string}, description: "Those of the request that had no effect."}
     Stats:
       description: "Durations and self times are clipped to the window. Sums may pass 64 bits, so they are strings here; in JSON they are numbers."
@@ -746,6 +764,7 @@ components:
         next_offset: {type: integer, description: "Set if any kind has more groups."}
         then_by: {type: string}
         sum: {type: string, description: "The argument that is summed."}
+        partial: {type: boolean, description: "The run is being indexed, and this covers only the hosts that are done."}
         unknown_parameters: {type: array, items: {type: string}, description: "Those of the request that had no effect."}
     Group:
       type: object
@@ -785,6 +804,7 @@ components:
         devices: {type: array, items: {$ref: "#/components/schemas/Device"}}
         next_offset: {type: integer, description: "Set if any device has more gaps."}
         notes: {type: array, items: {$ref: "#/components/schemas/Finding"}, description: "What no rule knows, and how it was counted."}
+        partial: {type: boolean, description: "The run is being indexed, and this covers only the hosts that are done."}
         unknown_parameters: {type: array, items: {type: string}, description: "Those of the request that had no effect."}
     Device:
       type: object
@@ -820,6 +840,7 @@ components:
         p50_ns: {type: number, description: "Of the durations of the steps of all pages, by nearest rank. Not set if there is none."}
         p99_ns: {type: number}
         notes: {type: array, items: {$ref: "#/components/schemas/Finding"}, description: "What no rule knows, and how it was counted."}
+        partial: {type: boolean, description: "The run is being indexed, and this covers only the hosts that are done."}
         unknown_parameters: {type: array, items: {type: string}, description: "Those of the request that had no effect."}
     Step:
       type: object
@@ -849,6 +870,7 @@ components:
         frames: {type: array, items: {$ref: "#/components/schemas/Frame"}, description: "Each comes before those below it, and of siblings the one with the most time comes first."}
         frame_count: {type: integer, description: "Of all frames, listed or not."}
         total_ns: {type: number}
+        partial: {type: boolean, description: "The run is being indexed, and this covers only the hosts that are done."}
         unknown_parameters: {type: array, items: {type: string}, description: "Those of the request that had no effect."}
     Frame:
       description: "The slices that have one name, and the same names above them."
@@ -896,6 +918,7 @@ components:
       properties:
         devices: {type: array, items: {$ref: "#/components/schemas/DeviceMemory"}}
         next_offset: {type: integer, description: "Set if any device has more allocations."}
+        partial: {type: boolean, description: "The run is being indexed, and this covers only the hosts that are done."}
         unknown_parameters: {type: array, items: {type: string}, description: "Those of the request that had no effect."}
     DeviceMemory:
       type: object

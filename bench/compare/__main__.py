@@ -8,7 +8,19 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from . import first_sql, indexing, machine, peer, query_memory, scale, scans, streamed, viewports
+from . import (
+    first_picture,
+    first_sql,
+    indexing,
+    live_runs,
+    machine,
+    peer,
+    query_memory,
+    scale,
+    scans,
+    streamed,
+    viewports,
+)
 from .lab import Lab
 from .markdown import Outcome, Table
 from .processes import NotMeasured
@@ -31,6 +43,16 @@ ROWS = {
         "The same `/data` requests, zoom 1 to 100,000, with no cache of answers",
         "median 20 times faster than XProf; no zoom under 5 times",
         peer.data_latency,
+    ),
+    "picture": Row(
+        "First picture of 100 million slices, from no index",
+        "1 s, and a twentieth of the indexing time",
+        first_picture.first_picture,
+    ),
+    "live": Row(
+        "A live run of 3,600 pieces against one of 360",
+        "the whole-run viewport, and one more piece, each cost at most twice as much",
+        live_runs.long_run,
     ),
     "sql": Row(
         "First SQL answer on the JAX profile, from no index",

@@ -9,9 +9,11 @@
 namespace tracezoom {
 
 // What a track is known by in every piece of its host.
+inline std::string TrackKey(const std::string& process_key, const std::string& key) {
+  return absl::StrCat(process_key.size(), ":", process_key, key);
+}
 inline std::string TrackKey(const stored::Manifest& manifest, const stored::Track& track) {
-  const std::string& process = manifest.processes(static_cast<int>(track.process())).key();
-  return absl::StrCat(process.size(), ":", process, track.key());
+  return TrackKey(manifest.processes(static_cast<int>(track.process())).key(), track.key());
 }
 
 }  // namespace tracezoom

@@ -76,7 +76,8 @@ IndexOptions ShareOfBudget(const IndexOptions& budget, double share_of_work);
 using BatchListener = std::function<void(size_t, absl::StatusOr<IndexedTrace>, absl::Duration)>;
 
 // Tells `listener` once of every file: first those with a current index, then the others as they
-// are built. The largest begin first. Once cancelled, what is left fails with kCancelled.
+// are built. The largest begin first, unless the options' observer wants others. Once cancelled,
+// what is left fails with kCancelled.
 //
 // Each worker's first cycle goes before all that, and is indexed even if it is not among `files`.
 // Traces that are gone come last, and fail with kAlreadyExists if another file supersedes them.

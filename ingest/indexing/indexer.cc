@@ -15,6 +15,7 @@
 #include "ingest/indexing/index_search.h"
 #include "ingest/indexing/memory_counters.h"
 #include "ingest/indexing/run_summary.h"
+#include "ingest/indexing/sketch.h"
 
 namespace tracezoom {
 namespace {
@@ -52,11 +53,15 @@ absl::Status Build(const std::string& trace, const FileInfo& source, const std::
                            .origin = options.origin ? options.origin : options.preferred_origin,
                            .is_origin_optional = !options.origin};
   const auto events = [&](EventSink& sink) -> absl::StatusOr<SourceFacts> {
-    MemoryCounterSink with_counters(sink);
+    const std::shared_ptr<Sketch> sketch =
+        options.observer ? options.observer->BeginSketch(trace) : nullptr;
+    SketchingSink sketching(sketch.get(), sink);
+    MemoryCounterSink with_counters(sketching);
     absl::StatusOr<SourceFacts> facts =
         ReadTrace(trace, {with_counters, progress, options.threads, build.reader_bytes(),
                           build.scratch_folder, options.chunk_bytes});
     if (facts.ok() && facts->base_time == 0) facts->base_time = options.base.value_or(0);
+    if (facts.ok() && sketch) sketch->SetBaseTime(facts->base_time);
     if (IsStream(trace) || absl::IsCancelled(facts.status())) return facts;
     TZ_ASSIGN_OR_RETURN(const FileInfo after, StorageFor(trace).Stat(trace));
     if (after.size == source.size && after.modified_ns == source.modified_ns) return facts;

@@ -3,8 +3,10 @@
 #ifndef TRACEZOOM_INGEST_INDEXING_INDEXER_H_
 #define TRACEZOOM_INGEST_INDEXING_INDEXER_H_
 
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "index/base/parallel.h"
 #include "index/base/progress.h"
@@ -13,6 +15,22 @@
 #include "proto/manifest.pb.h"
 
 namespace tracezoom {
+
+class Sketch;
+struct BatchFile;
+struct IndexedTrace;
+
+// Follows the indexing of a run's files, for somebody who is looking at the run. Thread-safe.
+class IndexingObserver {
+ public:
+  virtual ~IndexingObserver() = default;
+
+  // The traces that should be begun before the others.
+  virtual std::vector<std::string> WantedFirst() const = 0;
+  // `trace` is about to be read. Its events go to the result too, unless that is null.
+  virtual std::shared_ptr<Sketch> BeginSketch(const std::string& trace) = 0;
+  virtual void Finish(const BatchFile& file, const absl::StatusOr<IndexedTrace>& index) = 0;
+};
 
 struct IndexOptions {
   std::string index_dir;  // Empty for beside the trace.
@@ -31,6 +49,7 @@ struct IndexOptions {
   // From 1970, for a later cycle of a worker. Unlike `origin`, it holds only for a trace whose
   // events are within reach of it.
   std::optional<WidePicos> preferred_origin;
+  std::shared_ptr<IndexingObserver> observer;  // May be null.
 };
 
 // The kind of the warning about an IndexedTrace with a `rebuild_failure`.

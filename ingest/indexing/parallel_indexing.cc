@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <condition_variable>
+#include <deque>
 
 #include "absl/time/clock.h"
 
@@ -33,13 +34,27 @@ class ThreadBudget {
   int free_;
 };
 
+// Takes the next of `waiting` to be built: one that the observer wants, or else the first.
+size_t TakeNext(std::span<const BatchFile> files, const IndexingObserver* observer,
+                std::deque<size_t>& waiting) {
+  auto next = waiting.end();
+  for (const std::string& path : observer ? observer->WantedFirst() : std::vector<std::string>()) {
+    next = std::ranges::find_if(waiting, [&](size_t i) { return files[i].piece.path == path; });
+    if (next != waiting.end()) break;
+  }
+  if (next == waiting.end()) next = waiting.begin();
+  const size_t taken = *next;
+  waiting.erase(next);
+  return taken;
+}
+
 }  // namespace
 
 void IndexInParallel(std::span<const BatchFile> files, const IndexOptions& options,
                      double share_of_batch, BatchProgress& progress,
                      const BatchListener& listener) {
   std::mutex mutex;
-  std::vector<size_t> to_build;
+  std::deque<size_t> to_build;
   double total_cost = 0;
   ParallelFor(files.size(), ThreadsForLooking(files, options), [&](size_t i) {
     auto found = FindIndex(files[i].piece.path, files[i].Options(options));
@@ -58,8 +73,13 @@ void IndexInParallel(std::span<const BatchFile> files, const IndexOptions& optio
 
   std::ranges::sort(to_build, {}, [&](size_t i) { return std::pair(~files[i].cost(), i); });
   ThreadBudget budget(options.threads);
-  ParallelFor(to_build.size(), std::min(options.threads, kMostFilesAtOnce), [&](size_t turn) {
-    const BatchFile& file = files[to_build[turn]];
+  size_t turns = 0;
+  ParallelFor(to_build.size(), std::min(options.threads, kMostFilesAtOnce), [&](size_t) {
+    std::unique_lock lock(mutex);
+    const size_t turn = turns++;
+    const size_t place = TakeNext(files, options.observer.get(), to_build);
+    lock.unlock();
+    const BatchFile& file = files[place];
     const double share = static_cast<double>(file.cost()) / total_cost;
     const IndexOptions own = file.Options(ShareOfBudget(options, share));
     budget.Take(turn, own.threads);
@@ -67,8 +87,8 @@ void IndexInParallel(std::span<const BatchFile> files, const IndexOptions& optio
     absl::StatusOr<IndexedTrace> result = progress.Track(
         share * share_of_batch,
         [&](Progress& of_file) { return EnsureIndex(file.piece.path, own, of_file); });
-    const std::lock_guard lock(mutex);
-    listener(to_build[turn], std::move(result), absl::Now() - start);
+    lock.lock();
+    listener(place, std::move(result), absl::Now() - start);
     budget.GiveBack(own.threads);
     return absl::OkStatus();
   }).IgnoreError();

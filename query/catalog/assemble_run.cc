@@ -24,6 +24,18 @@ void DropSuperseded(std::span<const BatchFile> files, Indexes& indexes) {
   }
 }
 
+// Null unless the options' earlier run has it.
+std::shared_ptr<const Index> EarlierIndex(const HostSource& host, const PieceSource& piece,
+                                          const OpenOptions& options) {
+  if (!options.earlier) return nullptr;
+  const auto earlier = std::ranges::find(options.earlier->hosts(), host.name, &Host::name);
+  if (earlier == options.earlier->hosts().end()) return nullptr;
+  const auto found = std::ranges::lower_bound(earlier->pieces, piece.number, {}, &Piece::number);
+  const bool is_it = found != earlier->pieces.end() && found->number == piece.number &&
+                     found->end_unix_ns == piece.end_unix_ns;
+  return is_it ? found->index : nullptr;
+}
+
 class Assembler {
  public:
   Assembler(const RunSource& source, const OpenOptions& options, Indexes indexes,
@@ -37,10 +49,11 @@ class Assembler {
                .is_live = source.is_live,
                .is_recording = source.is_recording,
                .origin = source.origin,
-               .passed_over = source.passed_over} {}
+               .passed_over = source.passed_over,
+               .caches = options.caches} {}
 
   absl::StatusOr<std::shared_ptr<const Run>> Assemble() && {
-    DropSuperseded(FilesOf(source_), indexes_);
+    DropSuperseded(FilesOf(YetToOpen(source_, options_)), indexes_);
     std::vector<WorkerHosts> workers;
     for (const std::span<const HostSource> hosts : HostsByWorker(source_)) {
       workers.push_back({ToValidUtf8(hosts.front().worker)});
@@ -65,7 +78,8 @@ class Assembler {
     IndexOptions indexing = options_.indexing;
     indexing.origin = source.origin;
     for (const PieceSource& piece : source.pieces) {
-      const absl::StatusOr<std::shared_ptr<const Index>> index = OpenNext(piece, indexing);
+      absl::StatusOr<std::shared_ptr<const Index>> index = EarlierIndex(source, piece, options_);
+      if (*index == nullptr) index = OpenNext(piece, indexing);
       if (absl::IsCancelled(index.status())) return index.status();
       if (index.ok()) {
         indexing.origin = (*index)->origin();
@@ -119,6 +133,16 @@ class Assembler {
 };
 
 }  // namespace
+
+RunSource YetToOpen(const RunSource& source, const OpenOptions& options) {
+  RunSource rest = source;
+  for (HostSource& host : rest.hosts) {
+    std::erase_if(host.pieces, [&](const PieceSource& piece) {
+      return EarlierIndex(host, piece, options) != nullptr;
+    });
+  }
+  return rest;
+}
 
 absl::StatusOr<std::shared_ptr<const Run>> AssembleRun(const RunSource& source,
                                                        const OpenOptions& options, Indexes indexes,

@@ -10,7 +10,10 @@
 
 namespace tracezoom {
 
-// What became of each of FilesOf(source).
+// `source` without the pieces that the options' earlier run has open.
+RunSource YetToOpen(const RunSource& source, const OpenOptions& options);
+
+// What became of each of FilesOf(YetToOpen(source)).
 using Indexes = std::vector<absl::StatusOr<IndexedTrace>>;
 
 // Indexes a later piece of a live host again, if it does not count from the host's origin.

@@ -21,6 +21,13 @@ namespace {
 constexpr std::chrono::seconds kRetryAfter(30);
 // Damage that keeps coming back must reach the client as an error in the end.
 constexpr int kQuietRepairs = 8;
+// A run is indexed beside others if it is so many times smaller than each of them, and has half the
+// memory for each. Runs below kSmallRunBytes take a fraction of a second, and count as that large.
+constexpr uint64_t kOvertakingRatio = 4;
+constexpr uint64_t kSmallRunBytes = uint64_t{4} << 20;
+constexpr size_t kLeastIndexingBytes = size_t{32} << 20;
+
+uint64_t SizeOf(const api::RunEntry& run) { return std::max(run.source_bytes(), kSmallRunBytes); }
 
 }  // namespace
 
@@ -41,11 +48,15 @@ Catalog::Catalog(Options options)
 
 absl::Status Catalog::StartMissingThreads() {
   if (stopped_) return absl::OkStatus();
-  if (!indexing_.ok())
-    indexing_ = StartThread([this](const std::stop_token&) { IndexUntilStopped(); });
+  absl::Status status;
+  if (indexing_.size() == bytes_being_indexed_.size()) {
+    auto thread = StartThread([this](const std::stop_token&) { IndexUntilStopped(); });
+    if (indexing_.empty()) status = thread.status();
+    if (thread.ok()) indexing_.push_back(*std::move(thread));
+  }
   if (!scanning_.ok())
     scanning_ = StartThread([this](const std::stop_token&) { ScanUntilStopped(); });
-  return indexing_.status();
+  return status;
 }
 
 Catalog::~Catalog() { Stop(); }
@@ -120,6 +131,7 @@ absl::StatusOr<Catalog::Lookup> Catalog::Find(const std::string& name) {
   lookup.indexing.set_run(entry->source.name);
   lookup.indexing.set_state(entry->state == Entry::kIndexing ? "indexing" : "waiting");
   lookup.indexing.set_progress(std::min(entry->progress.fraction(), 1.0));
+  lookup.partial = PartialOf(*entry);
   return lookup;
 }
 
@@ -164,7 +176,7 @@ bool Catalog::ReportDamage(const Run& run, const absl::Status& damage) {
   const std::shared_ptr<Entry> entry = EntryNamed(run.name());
   if (!entry) return false;
   if (entry->run.get() != &run) return true;  // Another request has reported it.
-  entry->run = nullptr;
+  entry->run = entry->earlier = nullptr;
   entry->state = Entry::kWaiting;
   entry->was_tried = is_same;
   entry->has_met_damage = true;
@@ -195,6 +207,7 @@ void Catalog::ScanIf(absl::FunctionRef<bool()> is_wanted) {
       entries.push_back(std::move(known.extract(old).mapped()));
     } else {
       entries.push_back(std::make_shared<Entry>(std::move(source), is_listed));
+      if (old != known.end()) entries.back()->Succeed(*old->second);
     }
   };
   std::vector<RunSource> parts;
@@ -238,11 +251,20 @@ void Catalog::IndexUntilStopped() {
     }
     OpenOptions opening = OpeningOf(*entry);
     opening.indexing.damaged_index = std::exchange(entry->damaged_index, "");
+    if (!is_retry) opening.indexing.observer = PartialOf(*entry);
+    size_t& memory = opening.indexing.memory_bytes;
+    memory = std::max(memory >> bytes_being_indexed_.size(), std::min(memory, kLeastIndexingBytes));
+    const auto bytes = bytes_being_indexed_.insert(SizeOf(entry->listing));
+    entry->is_taken = true;
+    StartMissingThreads().IgnoreError();
     const int reports = entry->damage_reports;
     const Clock::time_point start = Clock::now();
     lock.unlock();
     const auto opened = OpenRun(entry->source, opening, entry->progress);
     lock.lock();
+    entry->is_taken = false;
+    entry->partial = nullptr;
+    bytes_being_indexed_.erase(bytes);
     const bool improves = is_retry && opened.ok() && entry->damage_reports == reports;
     if (entry->Awaits(reports) || improves) Settle(*entry, opened);
     entry->PlanRetry(Clock::now() - start);
@@ -253,7 +275,16 @@ OpenOptions Catalog::OpeningOf(const Entry& entry) const {
   OpenOptions opening = options_.opening;
   opening.indexing.trusts_summary = !entry.has_met_damage;
   opening.clocks.is_lenient = true;  // They are meant for some of the runs.
+  opening.earlier = entry.earlier;
   return opening;
+}
+
+std::shared_ptr<PartialRun> Catalog::PartialOf(Entry& entry) const {
+  // A live run's pieces come indexed, and clocks can be shifted only once all hosts are there.
+  if (!entry.partial && !entry.source.is_live && options_.opening.clocks.empty()) {
+    entry.partial = std::make_shared<PartialRun>(entry.source, options_.opening.caches);
+  }
+  return entry.partial;
 }
 
 std::shared_ptr<Catalog::Entry> Catalog::EntryNamed(const std::string& name) const {
@@ -266,16 +297,21 @@ std::shared_ptr<Catalog::Entry> Catalog::EntryNamed(const std::string& name) con
 }
 
 std::shared_ptr<Catalog::Entry> Catalog::NextToIndex() const {
+  const auto may_begin = [&](const Entry& entry) {
+    return !entry.is_taken &&
+           (bytes_being_indexed_.empty() ||
+            SizeOf(entry.listing) <= *bytes_being_indexed_.begin() / kOvertakingRatio);
+  };
   std::shared_ptr<Entry> next;
   for (const auto& entry : entries_) {
     const bool is_wanted = entry->last_use > 0 || (entry->is_listed && !options_.on_demand);
-    if (entry->state != Entry::kWaiting || !is_wanted) continue;
+    if (entry->state != Entry::kWaiting || !is_wanted || !may_begin(*entry)) continue;
     if (!next || entry->last_use > next->last_use) next = entry;
   }
   if (next) return next;
   const Clock::time_point now = Clock::now();
-  const auto due =
-      std::ranges::find_if(entries_, [&](const auto& e) { return e->retry_at <= now; });
+  const auto due = std::ranges::find_if(
+      entries_, [&](const auto& e) { return e->retry_at <= now && may_begin(*e); });
   return due == entries_.end() ? nullptr : *due;
 }
 

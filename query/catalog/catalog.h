@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <thread>
 #include <vector>
@@ -13,14 +14,16 @@
 #include "absl/functional/function_ref.h"
 #include "proto/api.pb.h"
 #include "query/catalog/open_run.h"
+#include "query/catalog/partial_run.h"
 #include "query/catalog/run_scanner.h"
 #include "query/catalog/shifted_runs.h"
 
 namespace tracezoom {
 
 // The runs that a server offers. It watches its paths for new and changed profiles, and indexes
-// them in the background: those that somebody waits for first, then the newest. A file that failed
-// for a reason that may pass is tried again. Thread-safe.
+// them in the background: those that somebody waits for first, then the newest. A much smaller run
+// is indexed beside a large one. A file that failed for a reason that may pass is tried again.
+// Thread-safe.
 class Catalog {
  public:
   static constexpr size_t kMinCacheBytes = size_t{64} << 20;
@@ -47,6 +50,7 @@ class Catalog {
   struct Lookup {
     std::shared_ptr<const Run> run;
     api::Indexing indexing;
+    std::shared_ptr<PartialRun> partial;  // With no run, what is known of it. May be null.
   };
 
   explicit Catalog(Options options);
@@ -93,6 +97,7 @@ class Catalog {
   // Asks again for threads that the system refused. Fails if nothing can be indexed for that cause.
   absl::Status StartMissingThreads();
   OpenOptions OpeningOf(const Entry& entry) const;
+  std::shared_ptr<PartialRun> PartialOf(Entry& entry) const;
   std::shared_ptr<Entry> EntryNamed(const std::string& name) const;
   std::shared_ptr<Entry> NextToIndex() const;
   void Settle(Entry& entry, const absl::StatusOr<std::shared_ptr<const Run>>& opened);
@@ -111,11 +116,12 @@ class Catalog {
   uint64_t revision_ = 0;
   uint64_t uses_ = 0;
   bool stopped_ = false;
+  std::multiset<uint64_t> bytes_being_indexed_;  // Of each run.
 
   ShiftedRuns shifted_;
 
   absl::StatusOr<std::jthread> scanning_;
-  absl::StatusOr<std::jthread> indexing_;
+  std::vector<std::jthread> indexing_;  // One more than are at work, if the system allows.
 };
 
 }  // namespace tracezoom

@@ -26,9 +26,19 @@ bool Catalog::Entry::StandsFor(const RunSource& found, bool listed) const {
          (state == kIndexing || found.passed_over == source.passed_over);
 }
 
+void Catalog::Entry::Succeed(const Entry& outdated) {
+  const std::shared_ptr<const Run>& last = outdated.run ? outdated.run : outdated.earlier;
+  if (!last || !last->is_live() || !source.is_live || source.path != outdated.source.path) return;
+  // Only opening a piece says that its index is outdated.
+  const auto& findings = last->diagnostics().entries();
+  if (std::ranges::count(findings, kOutdatedIndex, &Diagnostics::Entry::kind) == 0) earlier = last;
+}
+
 bool Catalog::Entry::Settle(const absl::StatusOr<std::shared_ptr<const Run>>& opened) {
   const std::string before = listing.SerializeAsString();
   was_tried = !opened.ok();
+  earlier = nullptr;
+  partial = nullptr;
   listing = DescribeSource(source);
   failure = opened.status();
   if (opened.ok()) {

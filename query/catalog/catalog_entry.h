@@ -21,6 +21,9 @@ struct Catalog::Entry {
   // not interrupt indexing.
   bool StandsFor(const RunSource& found, bool listed) const;
 
+  // Takes over what is still of use from the entry that it replaces.
+  void Succeed(const Entry& outdated);
+
   // Whether an opening that began after so many reports of damage is still of use. Meanwhile
   // another thread may have opened the run, and a query may have found that index damaged.
   bool Awaits(int reports) const { return !run && damage_reports == reports; }
@@ -48,7 +51,10 @@ struct Catalog::Entry {
   absl::Status failure;
   Clock::time_point retry_at = Clock::time_point::max();
   int retries = 0;
-  std::shared_ptr<const Run> run;  // May be closed while the state is kReady.
+  std::shared_ptr<const Run> run;       // May be closed while the state is kReady.
+  std::shared_ptr<const Run> earlier;   // For OpenOptions, until it is opened.
+  std::shared_ptr<PartialRun> partial;  // Until then too.
+  bool is_taken = false;                // By a thread that indexes.
   api::RunEntry listing = DescribeSource(source);
   bool has_met_damage = false;
   size_t run_bytes = 0;

@@ -8,15 +8,20 @@ namespace tracezoom {
 absl::StatusOr<std::shared_ptr<const Run>> OpenRun(const RunSource& source,
                                                    const OpenOptions& options,
                                                    RunProgress& progress) {
-  const std::vector<BatchFile> files = FilesOf(source);
-  std::vector<std::optional<IndexedTrace>> found = FindIndexes(source, options.indexing);
+  const RunSource to_open = YetToOpen(source, options);
+  const std::vector<BatchFile> files = FilesOf(to_open);
+  std::vector<std::optional<IndexedTrace>> found = FindIndexes(to_open, options.indexing);
   Indexes indexes(files.size());
+  const auto settle = [&](size_t i, absl::StatusOr<IndexedTrace> index) {
+    if (options.indexing.observer) options.indexing.observer->Finish(files[i], index);
+    indexes[i] = std::move(index);
+  };
   std::vector<BatchFile> missing;
   std::vector<size_t> places;
   for (size_t i = 0; i < files.size(); ++i) {
     if (found[i]) {
       TidyCurrentIndex(*found[i]);
-      indexes[i] = *std::move(found[i]);
+      settle(i, *std::move(found[i]));
     } else {
       missing.push_back(files[i]);
       places.push_back(i);
@@ -26,7 +31,7 @@ absl::StatusOr<std::shared_ptr<const Run>> OpenRun(const RunSource& source,
   IndexBatch(missing, options.indexing, progress,
              [&](size_t i, absl::StatusOr<IndexedTrace> index, absl::Duration /*time*/) {
                has_built |= index.ok();
-               indexes[places[i]] = std::move(index);
+               settle(places[i], std::move(index));
              });
   if (has_built) SummariseRun(source, options.indexing);
   const auto mend = [&](const std::string& path, const IndexOptions& indexing) {
@@ -38,7 +43,8 @@ absl::StatusOr<std::shared_ptr<const Run>> OpenRun(const RunSource& source,
 
 std::shared_ptr<const Run> OpenRunIfIndexed(const RunSource& source, const OpenOptions& options) {
   Indexes indexes;
-  for (std::optional<IndexedTrace>& found : FindIndexes(source, options.indexing)) {
+  for (std::optional<IndexedTrace>& found :
+       FindIndexes(YetToOpen(source, options), options.indexing)) {
     if (!found) return nullptr;
     indexes.emplace_back(*std::move(found));
   }

@@ -18,6 +18,8 @@ struct OpenOptions {
   IndexOptions indexing;
   std::shared_ptr<ReadCaches> caches = std::make_shared<ReadCaches>();
   ClockOptions clocks;
+  // May be a live run as it was before. The pieces that it has are not opened again.
+  std::shared_ptr<const Run> earlier;
 };
 
 using RunProgress = BatchProgress;

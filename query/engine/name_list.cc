@@ -17,15 +17,17 @@ absl::StatusOr<uint32_t> NameList::Add(const Piece& piece, LabelId label) {
     by_label_.clear();
   }
   TZ_ASSIGN_OR_RETURN(const LabelText text, labels_->Read(label));
-  const Fingerprint name = Fingerprint::Of({text.name});
-  if (const auto known = by_name_.find(name); known != by_name_.end()) {
-    return by_label_[label] = known->second;
-  }
+  return by_label_[label] = PlaceOf(text.name);
+}
+
+uint32_t NameList::PlaceOf(absl::string_view name) {
+  const Fingerprint key = Fingerprint::Of({name});
+  if (const auto known = by_name_.find(key); known != by_name_.end()) return known->second;
   const auto place = static_cast<uint32_t>(viewport_.names_size());
-  const bool is_held = allowance_.Take(text.name.size() + kBytesBesideName);
-  if (is_held) viewport_.add_names(text.name.data(), text.name.size());
-  if (is_held || by_name_.size() < kMaxRememberedNames) by_name_[name] = place;
-  return by_label_[label] = place;
+  const bool is_held = allowance_.Take(name.size() + kBytesBesideName);
+  if (is_held) viewport_.add_names(name.data(), name.size());
+  if (is_held || by_name_.size() < kMaxRememberedNames) by_name_[key] = place;
+  return place;
 }
 
 }  // namespace tracezoom

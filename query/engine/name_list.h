@@ -26,6 +26,7 @@ class NameList {
     }
     return Add(piece, label);
   }
+  uint32_t PlaceOf(absl::string_view name);
 
  private:
   absl::StatusOr<uint32_t> Add(const Piece& piece, LabelId label);

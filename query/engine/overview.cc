@@ -60,6 +60,10 @@ void AddHost(const Run& run, const Host& host, api::RunInfo& info) {
   listed.set_end_ps(host.end);
   listed.set_clock_shift_ps(DecimalTime(host.clock_shift, 1));
   if (host.clock_spread) listed.set_clock_spread_ps(*host.clock_spread);
+  const Index& index = *host.pieces.front().index;
+  listed.set_origin_in_trace_ns(
+      DecimalTime(index.origin() - index.base() - host.offset, kNanosecond));
+  if (host.sketch) listed.set_partial(true);
   listed.set_pieces(host.pieces.size());
   for (const stored::Property& property : first.properties()) {
     api::Property& copy = *listed.add_properties();
@@ -92,6 +96,7 @@ absl::StatusOr<api::RunInfo> DescribeRun(const Run& run, const Scope& scope) {
   info.set_is_live(run.is_live());
   info.set_is_recording(run.is_recording());
   info.set_version(run.version());
+  if (const std::optional<double> progress = run.progress()) info.set_progress(*progress);
   ListPassedOver(run.passed_over(), kMaxPassedOverListed, *info.mutable_passed_over());
   info.set_passed_over_count(run.passed_over().size());
   for (const Diagnostics::Entry& entry : run.diagnostics().entries()) {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "absl/container/inlined_vector.h"
+#include "query/engine/group_summaries.h"
 
 namespace tracezoom {
 namespace {
@@ -19,23 +20,30 @@ Window Widen(const Window& window, int level, int buckets_before) {
           Narrow((((WidePicos{window.end} - 1) >> level) + 1) * width)};
 }
 
-// A stored row that adds to a row of the viewport.
+// What adds to a row of the viewport: a stored row of a piece, or else the summary of a group.
 struct ItemSource {
   const Piece* piece;
   RowRef row;
+  const PartGroup* group;
 };
 using ItemSources = absl::InlinedVector<ItemSource, 2>;
 
-ItemSources SourcesOf(const Track& track, std::optional<uint32_t> row, const Window& range) {
+ItemSources SourcesOf(const Track& track, std::optional<uint32_t> row, const Window& range,
+                      int level) {
   ItemSources sources;
-  const auto add = [&](const TrackPart& part, uint32_t number) {
-    const RowRef stored = part.Row(number);
-    if (stored.size > 0) sources.push_back({part.piece, stored});
+  const auto add = [&](std::span<const TrackPart> parts) {
+    for (const TrackPart& part : parts) {
+      if (part.stored->end_ps() < range.start || part.stored->start_ps() >= range.end) continue;
+      for (const RowRef& stored : part.Rows(row)) sources.push_back({part.piece, stored});
+    }
   };
-  for (const TrackPart& part : track.parts) {
-    if (part.stored->end_ps() < range.start || part.stored->start_ps() >= range.end) continue;
-    add(part, row.value_or(0));
-    if (!row) add(part, kOverhangRow);
+  if (track.groups.empty()) add(track.parts);
+  for (const PartGroup& group : track.groups) {
+    if (IsSummarised(group, range, level)) {
+      sources.push_back({.group = &group});
+    } else if (group.end >= range.start && group.start < range.end) {
+      add(group.parts);
+    }
   }
   return sources;
 }
@@ -128,24 +136,33 @@ absl::StatusOr<bool> RowItemReader::VisitRow(const Track& track, std::optional<u
   // Short slices that start in the bucket before the window may reach into it. Those of the bucket
   // before that cannot, so it does no harm that only some of them are read.
   const Window range = Widen(window, level, 1);
-  const ItemSources sources = SourcesOf(track, row, range);
+  const ItemSources sources = SourcesOf(track, row, range, level);
   // Nothing from elsewhere can merge with an only source's items, so they are passed on at once.
   const bool is_only = sources.size() == 1;
+  const auto take = [&](const auto& items, const auto& piece_of) {
+    if (is_only) visited_.clear();
+    for (const auto& item : items) {
+      if (is_only && !window.Shows(item.start, item.end())) continue;
+      PieceItem& added = visited_.emplace_back();
+      static_cast<Item&>(added) = item;
+      added.piece = piece_of(item);
+    }
+    return is_only ? visit(visited_) : CheckGathered(visited_, level, limit);
+  };
+  const auto read = [&](const ItemSource& source) -> absl::Status {
+    if (const PartGroup* group = source.group) {
+      TZ_ASSIGN_OR_RETURN(const auto items, ReadGroupSummary<Slice>(*group, row, level));
+      return take(*items, [&](const GroupItem& item) { return group->parts[item.part].piece; });
+    }
+    return VisitSummaries<Slice>(source.row, level, range.start, range.end, of_part_,
+                                 [&](std::span<const Item> items) {
+                                   return take(items, [&](const Item&) { return source.piece; });
+                                 });
+  };
   bool is_whole = true;
   visited_.clear();
   for (auto source = sources.begin(); is_whole && source != sources.end(); ++source) {
-    const auto take = [&](std::span<const Item> items) {
-      if (is_only) visited_.clear();
-      for (const Item& item : items) {
-        if (is_only && !window.Shows(item.start, item.end())) continue;
-        PieceItem& added = visited_.emplace_back();
-        static_cast<Item&>(added) = item;
-        added.piece = source->piece;
-      }
-      return is_only ? visit(visited_) : CheckGathered(visited_, level, limit);
-    };
-    TZ_ASSIGN_OR_RETURN(is_whole, RanToEnd(VisitSummaries<Slice>(source->row, level, range.start,
-                                                                 range.end, of_part_, take)));
+    TZ_ASSIGN_OR_RETURN(is_whole, RanToEnd(read(*source)));
   }
   if (sources.size() <= 1) return is_whole;
   MergeAgain(visited_, level);
@@ -158,7 +175,7 @@ absl::StatusOr<bool> RowItemReader::VisitCounter(const Track& track, const Windo
                                                  int level, size_t limit,
                                                  SummaryVisitor<CounterItem> visit) {
   const Window range = Widen(window, level, 0);
-  const ItemSources sources = SourcesOf(track, 0, range);
+  const ItemSources sources = SourcesOf(track, 0, range, level);
   std::vector<CounterItem> buffer;
   std::vector<CounterItem> gathered;
   const auto take = [&](std::span<const CounterItem> items) {
@@ -166,10 +183,16 @@ absl::StatusOr<bool> RowItemReader::VisitCounter(const Track& track, const Windo
     gathered.insert(gathered.end(), items.begin(), items.end());
     return CheckGathered(gathered, level, limit);
   };
+  const auto read = [&](const ItemSource& source) -> absl::Status {
+    if (source.group == nullptr) {
+      return VisitSummaries<Sample>(source.row, level, range.start, range.end, buffer, take);
+    }
+    TZ_ASSIGN_OR_RETURN(const auto items, ReadGroupSummary<Sample>(*source.group, 0, level));
+    return take(*items);
+  };
   bool is_whole = true;
   for (auto source = sources.begin(); is_whole && source != sources.end(); ++source) {
-    TZ_ASSIGN_OR_RETURN(is_whole, RanToEnd(VisitSummaries<Sample>(source->row, level, range.start,
-                                                                  range.end, buffer, take)));
+    TZ_ASSIGN_OR_RETURN(is_whole, RanToEnd(read(*source)));
   }
   if (sources.size() <= 1) return is_whole;
   MergeAgain(gathered, level);

@@ -5,6 +5,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 #include "index/base/fingerprint.h"
 #include "index/base/text.h"
 #include "index/format/track_key.h"
@@ -90,7 +91,44 @@ void MergeTracks(Host& host) {
   });
 }
 
+// Pieces go together by their numbers, so that dropping the oldest changes no other group.
+void GroupParts(Host& host, Cache& cache) {
+  constexpr uint32_t kPiecesInGroup = 32;
+  if (host.pieces.size() <= kPiecesInGroup) return;
+  absl::flat_hash_map<uint32_t, std::string> tables;
+  for (const Piece& piece : host.pieces) {
+    for (const auto& table : piece.index->manifest().tables()) {
+      tables[piece.number / kPiecesInGroup] += table.file();
+    }
+  }
+  for (Track& track : host.tracks) {
+    for (std::span<const TrackPart> rest = track.parts; !rest.empty();) {
+      const TrackPart& first = rest.front();
+      const uint32_t number = first.piece->number / kPiecesInGroup;
+      PartGroup& group = track.groups.emplace_back();
+      size_t size = 0;
+      for (; size < rest.size() && rest[size].piece->number / kPiecesInGroup == number; ++size) {
+        group.start = std::min(group.start, rest[size].stored->start_ps());
+        group.end = std::max(group.end, rest[size].stored->end_ps());
+      }
+      group.parts = rest.first(size);
+      rest = rest.subspan(size);
+      if (number == host.pieces.back().number / kPiecesInGroup) continue;
+      group.cache = &cache;
+      const std::string key = TrackKey(first.piece->index->manifest(), *first.stored);
+      group.id = Fingerprint::Of({tables[number], key, TrackKindName(track.kind)});
+    }
+  }
+}
+
 }  // namespace
+
+absl::InlinedVector<RowRef, 2> TrackPart::Rows(std::optional<uint32_t> row) const {
+  absl::InlinedVector<RowRef, 2> rows;
+  if (const RowRef first = Row(row.value_or(0)); first.size > 0) rows.push_back(first);
+  if (!row && stored->overhang_size() > 0) rows.push_back(Row(kOverhangRow));
+  return rows;
+}
 
 std::string Track::process_name() const {
   if (process->labels().empty()) return process->name();
@@ -98,11 +136,15 @@ std::string Track::process_name() const {
 }
 
 Run::Run(Parts parts) : parts_(std::move(parts)) {
-  std::ranges::sort(parts_.hosts, ListedBefore);
+  std::ranges::sort(parts_.hosts, [&](const Host& a, const Host& b) {
+    return progress() ? NaturalLess(a.name, b.name) : ListedBefore(a, b);
+  });
   diagnostics_.Merge(parts_.clock_diagnostics);
   PlaceHosts();
 
   std::string contents = absl::StrCat(name(), is_recording(), DecimalTime(origin(), 1));
+  // A sketch may differ from the last in any stretch.
+  if (progress()) absl::StrAppend(&contents, absl::GetCurrentTimeNanos());
   std::optional<std::pair<Picos, Picos>> extent;
   for (Host& host : parts_.hosts) {
     host.number = &host - parts_.hosts.data();
@@ -115,6 +157,7 @@ Run::Run(Parts parts) : parts_(std::move(parts)) {
       for (const auto& table : piece.index->manifest().tables()) contents += table.file();
     }
     MergeTracks(host);
+    if (parts_.caches) GroupParts(host, parts_.caches->blocks);
     if (host.tracks.empty()) continue;
     host.start = std::ranges::min_element(host.tracks, {}, &Track::start)->start;
     host.end = std::ranges::max_element(host.tracks, {}, &Track::end)->end;
@@ -153,6 +196,7 @@ Run::Parts Run::Unshifted() const {
   Parts parts{name(), {}, parts_.diagnostics, is_live(), is_recording(), parts_.origin};
   parts.passed_over = passed_over();
   parts.is_worth_retrying = is_worth_retrying();
+  parts.caches = parts_.caches;
   for (const Host& host : hosts()) {
     Host& copy = parts.hosts.emplace_back(
         Host{.name = host.name, .track_keys = host.track_keys, .aliases = host.aliases});

@@ -7,9 +7,12 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "index/model/diagnostics.h"
 #include "index/model/passed_over.h"
 #include "index/read/lookup.h"
@@ -56,6 +59,18 @@ struct TrackPart {
     return exists ? RowRef::Of(*piece->index, *stored, row)
                   : RowRef{piece->index.get(), {}, row, 0};
   }
+  // Those that are not empty of the stored rows that make up `row`, or with none the occupancy.
+  absl::InlinedVector<RowRef, 2> Rows(std::optional<uint32_t> row) const;
+};
+
+// What some consecutive pieces have of a track. See group_summaries.h.
+struct PartGroup {
+  std::span<const TrackPart> parts;
+  Picos start = kMaxPicos;  // In the host's time.
+  Picos end = -kMaxPicos;
+  // Where its summaries are kept, and under what. Null for the last pieces, which others may join.
+  Cache* cache = nullptr;
+  Fingerprint id;
 };
 
 struct Track {
@@ -68,6 +83,7 @@ struct Track {
   uint64_t events = 0;
   Picos start = kMaxPicos;  // In the run's time.
   Picos end = -kMaxPicos;
+  std::vector<PartGroup> groups;  // All its parts, or none if the host has few pieces.
 
   const std::string& name() const { return parts.back().stored->name(); }
   bool is_annotation() const { return parts.back().stored->is_annotation(); }
@@ -93,6 +109,9 @@ struct Host {
 
   // Other names that choose it, such as those that its files would have as hosts of their own.
   std::vector<std::string> aliases;
+  // Set if it has yet to be indexed, and its one piece has no events. By TrackNumber, the starts
+  // and ends of the stretches in which that track is known to be busy.
+  std::optional<std::vector<std::vector<std::pair<Picos, Picos>>>> sketch;
 
   Picos ToRunTime(Picos time) const { return WrappingSum(time, offset); }
   Picos FromRunTime(Picos time) const { return Narrow(WidePicos{time} - offset); }
@@ -122,6 +141,9 @@ class Run {
     std::vector<PassedOver> passed_over;
     // A file was left out, or not indexed again, for a reason that may pass, such as a full disk.
     bool is_worth_retrying = false;
+    // Set if the run is partial: how far it has been indexed, from 0 to 1.
+    std::optional<double> progress;
+    std::shared_ptr<ReadCaches> caches;  // If set, summaries across pieces are kept there.
   };
 
   explicit Run(Parts parts);
@@ -133,7 +155,8 @@ class Run {
   const Diagnostics& diagnostics() const { return diagnostics_; }
   const std::vector<PassedOver>& passed_over() const { return parts_.passed_over; }
   bool is_worth_retrying() const { return parts_.is_worth_retrying; }
-  // By rank, else naturally by name.
+  std::optional<double> progress() const { return parts_.progress; }
+  // By rank, else naturally by name. In a partial run, whose ranks are not all known, by name.
   const std::vector<Host>& hosts() const { return parts_.hosts; }
 
   WidePicos origin() const { return origin_; }  // From 1970.

@@ -45,7 +45,10 @@ class ViewportBuilder {
 
   absl::Status AddTrack(const Track& track) {
     const Window window = window_.ForHost(*track.host);
-    if (track.kind == TrackKind::kCounter) return AddCounter(track, window);
+    if (track.kind == TrackKind::kCounter) {
+      return track.host->sketch ? absl::OkStatus() : AddCounter(track, window);
+    }
+    if (track.host->sketch) return AddSketch(track, window);
     const RowChoice& rows = RowsOf(request_, track);
     if (rows.collapsed) return AddRow(track, std::nullopt, window);
     for (uint32_t row = rows.first; row < track.rows && row <= rows.last; ++row) {
@@ -126,6 +129,26 @@ class ViewportBuilder {
     TZ_ASSIGN_OR_RETURN(const bool is_whole,
                         reader_.VisitRow(track, number, window, level_, gather_limit_, add));
     is_cut_ |= !is_whole;
+    return absl::OkStatus();
+  }
+
+  absl::Status AddSketch(const Track& track, const Window& window) {
+    api::Row row;
+    for (const auto& [start, end] : (*track.host->sketch)[track.parts.front().stored->number()]) {
+      if (!window.Shows(start, end)) continue;
+      row.add_start_ps(track.host->ToRunTime(start));
+      row.add_dur_ps(end - start);
+    }
+    const int size = row.start_ps_size();
+    TZ_RETURN_IF_ERROR(Spend(size));
+    if (size == 0 || !allowance_.Take(size * kItemBytes + kRowBytes)) return absl::OkStatus();
+    row.set_track(static_cast<uint64_t>(track.id));
+    row.set_collapsed(true);
+    row.mutable_count()->Resize(size, 0);
+    row.mutable_busy_ps()->Resize(size, 0);
+    row.mutable_id()->Resize(size, 0);
+    row.mutable_name()->Resize(size, names_.PlaceOf(""));
+    *viewport_.add_rows() = std::move(row);
     return absl::OkStatus();
   }
 

@@ -13,6 +13,10 @@ absl::StatusOr<Call> Call::Parse(const Method& method, const Parameters& paramet
                       ReadParameters(parameters, method.fields, *call.request));
   std::erase(call.unknown_parameters, "token");  // The gateway has read it.
   if (absl::StrContains(accept, "protobuf")) call.encoding = Encoding::kProtobuf;
+  if (method.partial_mark() != nullptr) {
+    std::erase(call.unknown_parameters, "partial");
+    TZ_ASSIGN_OR_RETURN(call.takes_partial, parameters.Flag("partial"));
+  }
   if (!method.has_table()) return call;
 
   std::erase(call.unknown_parameters, "format");

@@ -35,6 +35,7 @@ struct Call {
   const Method* method;
   std::shared_ptr<ProtoMessage> request;
   Encoding encoding = Encoding::kJson;
+  bool takes_partial = false;  // In place of being told that the run is being indexed.
   std::vector<std::string> unknown_parameters;
 
   // Called often, and from many threads at once, until the reply has been read.

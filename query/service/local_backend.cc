@@ -26,6 +26,19 @@ void Watch(Catalog& catalog, const LocalBackend::Runs& runs, Function& function)
   };
 }
 
+// What is known of a run that is being indexed, if the call will take that. Else null.
+std::shared_ptr<const Run> PartialRunFor(const Call& call, const api::RunChoice& choice,
+                                         const Catalog::Lookup& found) {
+  // CSV could not say that it is partial.
+  if (!call.takes_partial || !found.partial || call.encoding == Encoding::kCsv) return nullptr;
+  if (!choice.align().empty() || !choice.clock_offset().empty()) return nullptr;
+  if (const RequestField* host = call.method->FindField("host")) {
+    const std::vector<std::string> hosts = host->Texts(*call.request);
+    if (!hosts.empty()) found.partial->Prefer(hosts);
+  }
+  return found.partial->RecentSnapshot(found.indexing.progress());
+}
+
 }  // namespace
 
 absl::StatusOr<Reply> LocalBackend::Answer(const Call& call, const QueryContext& context) {
@@ -41,6 +54,7 @@ absl::StatusOr<Reply> LocalBackend::AnswerWith(
     std::string version;
     for (const api::RunChoice* choice : call.run_choices()) {
       TZ_ASSIGN_OR_RETURN(Catalog::Lookup found, Open(call, choice->run()));
+      if (!found.run) found.run = PartialRunFor(call, *choice, found);
       if (!found.run) {
         return Reply{.state = Reply::kIndexing,
                      .message = std::make_shared<api::Indexing>(std::move(found.indexing))};
@@ -52,9 +66,14 @@ absl::StatusOr<Reply> LocalBackend::AnswerWith(
 
     const absl::StatusOr<Runs> shifted = WithClocks(call, runs, context);
     absl::StatusOr<Reply> reply = shifted.ok() ? answer(*shifted) : shifted.status();
-    if (ReportDamage(catalog_, runs, reply.status())) continue;
+    const bool is_partial = runs.front()->progress().has_value();
+    if (!is_partial && ReportDamage(catalog_, runs, reply.status())) continue;
     if (!reply.ok()) return reply;
     reply->version = version;
+    if (is_partial) {
+      ProtoMessage& message = *reply->message;
+      message.GetReflection()->SetBool(&message, call.method->partial_mark(), true);
+    }
     Watch(catalog_, runs, reply->add_row);
     Watch(catalog_, runs, reply->write_bytes);
     return reply;

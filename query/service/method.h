@@ -37,6 +37,10 @@ struct Method {
   std::unique_ptr<ProtoMessage> NewAnswer() const;
   bool gives_bytes() const { return descriptor->server_streaming(); }
   bool has_table() const { return !TableOf(*descriptor->output_type()).empty(); }
+  // The answer's field that marks it as partial. Null if it can only be whole.
+  const ProtoField* partial_mark() const {
+    return descriptor->output_type()->FindFieldByName("partial");
+  }
   // Whether it is ours, and not XProf's.
   bool is_in_api() const { return path.starts_with("/api/"); }
   // Null if the request has no such parameter.

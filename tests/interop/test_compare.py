@@ -33,7 +33,18 @@ def verdicts(report):
 
 def test_measures_each_row_and_cleans_up(profiles):
     before = set(profiles.rglob("*"))
-    rows = ["open", "memory", "size", "data", "sql", "xspace", "json", "viewport"]
+    rows = [
+        "open",
+        "memory",
+        "size",
+        "data",
+        "picture",
+        "live",
+        "sql",
+        "xspace",
+        "json",
+        "viewport",
+    ]
     done = compare(profiles, *rows)
     assert done.returncode == 0, done.stderr
     assert [verdict in ("met", "missed") for verdict in verdicts(done.stdout)] == [True] * len(rows)

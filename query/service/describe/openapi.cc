@@ -118,6 +118,9 @@ std::string OperationOf(const Method& method, std::map<std::string, std::string>
     }
     absl::StrAppend(&parameters, "        - ", described, "\n");
   }
+  if (method.partial_mark() != nullptr) {
+    parameters += "        - {name: partial, in: query, schema: {type: boolean, default: false}}\n";
+  }
   if (method.has_table()) {
     parameters +=
         "        - {name: format, in: query, schema: {enum: [json, csv], default: json}}\n";

@@ -282,6 +282,40 @@ TEST(ViewportTest, PiecesOfAHostAreOneTimeline) {
   }
 }
 
+TEST(ViewportTest, SummariesAcrossPiecesChangeNoAnswer) {
+  TempFolder folder;
+  std::vector<Piece> pieces;
+  for (Picos from = 0; pieces.size() < 110;) {
+    ModelTrace piece = ModelTrace::Random(pieces.size(), {.slices = 60, .tracks = 2});
+    const Picos shift = from - piece.origin();
+    for (ModelSlice& slice : piece.slices)
+      from = std::max(from, (slice.start += shift) + slice.duration);
+    for (ModelSample& sample : piece.samples) from = std::max(from, sample.time += shift);
+    pieces.push_back(
+        {IndexModel(piece, folder, {.origin = 0}), static_cast<uint32_t>(pieces.size())});
+  }
+  // The run grows and drops its oldest pieces, and its cache stays.
+  const auto caches = std::make_shared<ReadCaches>();
+  std::mt19937_64 random(1);
+  for (const auto& [first, end] : {std::pair(0, 70), {0, 71}, {5, 97}, {40, 110}}) {
+    tracezoom::Run::Parts parts{
+        .hosts = {{.name = "h0", .pieces = {pieces.begin() + first, pieces.begin() + end}}}};
+    const tracezoom::Run plain(parts);
+    parts.caches = caches;
+    const tracezoom::Run summarised(parts);
+    for (int view = 0; view < 60; ++view) {
+      const Picos start = view % 3 == 0 ? 0 : static_cast<Picos>(random() % plain.end());
+      const ViewportRequest request{.scope = {.start = start / 2, .end = plain.end() - start / 4},
+                                    .resolution = uint64_t{1} << view % 13,
+                                    .rows = {.collapsed = view % 4 == 0}};
+      ASSERT_EQ(Must(QueryViewport(summarised, request)).SerializeAsString(),
+                Must(QueryViewport(plain, request)).SerializeAsString())
+          << first << " " << view;
+    }
+  }
+  EXPECT_GT(caches->blocks.hits(), 0U);
+}
+
 TEST(ViewportTest, ChoosesHostsTracksAndRows) {
   TempFolder folder;
   const auto run = OpenModelRun({ModelTrace::Random(1, {}), ModelTrace::Random(2, {})}, folder);

@@ -39,6 +39,10 @@ export interface RunInfo {
   passed_over_count: number;
   /** Of the counters that tracezoom makes. They are not among counter_samples. */
   derived_samples: number;
+  /** The run is being indexed. A note says what is not yet known. */
+  partial?: boolean;
+  /** If so: from 0 to 1. */
+  progress?: number;
 }
 
 export interface Host {
@@ -61,6 +65,10 @@ export interface Host {
   clock_shift_ns: number;
   /** If it was aligned: 19 in 20 of the matched slices agree with that shift to within this. */
   clock_spread_ns?: number;
+  /** Decimal nanoseconds: the run's origin, as this host's trace writes times. */
+  origin_in_trace_ns: string;
+  /** It has yet to be indexed. Its tracks so far are listed with one row and no events. */
+  partial?: boolean;
 }
 
 export interface Property {
@@ -98,6 +106,8 @@ export interface Tracks {
   /** Of all pages. */
   total: number;
   next_offset?: number;
+  /** The run is being indexed, so more may come, and ids will change. */
+  partial?: boolean;
 }
 
 export interface Track {
@@ -130,6 +140,8 @@ export interface Viewport {
   flows?: Arrows;
   /** Only for a run whose master gives no counts. If true, the master may have left events out, and `count` and `busy` cover only those that it sent. */
   thinned?: boolean;
+  /** The run is being indexed. A host that is not done has collapsed rows, whose items have a count of 0 and say only roughly when the track is busy. */
+  partial?: boolean;
 }
 
 /** Columns with a value for each item. An item is a slice if its count is 1. */
@@ -189,6 +201,8 @@ export interface SliceDetails {
   flows_out_count: number;
   /** From the slice back to the code that caused it, nearest first. Empty if no arrow leads there. */
   launch_chain: Cause[];
+  /** The run is being indexed, so ids and the origin may yet change. */
+  partial?: boolean;
 }
 
 export interface Slice {
@@ -227,6 +241,8 @@ export interface Matches {
   matches: Slice[];
   /** The `after` of the next page, if there is one. */
   next_after?: string;
+  /** The run is being indexed, and this covers only the hosts that are done. */
+  partial?: boolean;
 }
 
 /** Durations and self times are clipped to the window. Sums may pass 64 bits, so they are strings here; in JSON they are numbers. */
@@ -243,6 +259,8 @@ export interface Stats {
   then_by?: string;
   /** The argument that is summed. */
   sum?: string;
+  /** The run is being indexed, and this covers only the hosts that are done. */
+  partial?: boolean;
 }
 
 export interface Group {
@@ -288,6 +306,8 @@ export interface Gaps {
   next_offset?: number;
   /** What no rule knows, and how it was counted. */
   notes: Finding[];
+  /** The run is being indexed, and this covers only the hosts that are done. */
+  partial?: boolean;
 }
 
 export interface Device {
@@ -330,6 +350,8 @@ export interface Steps {
   p99_ns?: number;
   /** What no rule knows, and how it was counted. */
   notes: Finding[];
+  /** The run is being indexed, and this covers only the hosts that are done. */
+  partial?: boolean;
 }
 
 export interface Step {
@@ -363,6 +385,8 @@ export interface Tree {
   /** Of all frames, listed or not. */
   frame_count: number;
   total_ns: number;
+  /** The run is being indexed, and this covers only the hosts that are done. */
+  partial?: boolean;
 }
 
 /** The slices that have one name, and the same names above them. */
@@ -417,6 +441,8 @@ export interface Memory {
   devices: DeviceMemory[];
   /** Set if any device has more allocations. */
   next_offset?: number;
+  /** The run is being indexed, and this covers only the hosts that are done. */
+  partial?: boolean;
 }
 
 export interface DeviceMemory {
