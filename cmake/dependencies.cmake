@@ -17,7 +17,6 @@ if(NOT Protobuf_FOUND)
 endif()
 find_package(gRPC CONFIG REQUIRED)
 
-find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)  # Its builder is all headers.
 find_library(LEVELDB_LIBRARY leveldb REQUIRED)
 find_library(SNAPPY_LIBRARY snappy REQUIRED)
 pkg_check_modules(BROTLI REQUIRED IMPORTED_TARGET libbrotlidec libbrotlienc)
@@ -31,7 +30,8 @@ pkg_check_modules(HTTPLIB QUIET IMPORTED_TARGET cpp-httplib)
 if(NOT TARGET PkgConfig::HTTPLIB)
   find_package(httplib CONFIG REQUIRED)
   add_library(PkgConfig::HTTPLIB INTERFACE IMPORTED)
-  target_link_libraries(PkgConfig::HTTPLIB INTERFACE httplib::httplib)
+  # Before glibc 2.34, its getaddrinfo_a() was in libanl.
+  target_link_libraries(PkgConfig::HTTPLIB INTERFACE httplib::httplib $<$<PLATFORM_ID:Linux>:anl>)
 endif()
 
 if(TRACEZOOM_TESTS)

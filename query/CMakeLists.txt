@@ -4,6 +4,7 @@ tracezoom_library(engine FOLDERS engine scan clocks export
 tracezoom_library(analysis FOLDERS analysis diff ../compat/query/analysis
   USES tracezoom::engine tracezoom::analysis_proto)
 tracezoom_library(tables FOLDERS tables USES tracezoom::analysis)
+find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)  # Its builder is all headers.
 target_include_directories(tracezoom_tables SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
 tracezoom_library(catalog FOLDERS catalog USES tracezoom::engine tracezoom::ingest)
 tracezoom_library(xprof FOLDERS xprof USES tracezoom::engine tracezoom::formats tracezoom::xprof_proto)

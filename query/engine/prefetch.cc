@@ -6,6 +6,7 @@
 
 #include "index/base/parallel.h"
 #include "index/storage/path.h"
+#include "query/engine/group_summaries.h"
 #include "query/engine/row_items.h"
 
 namespace tracezoom {
@@ -15,6 +16,8 @@ namespace {
 constexpr size_t kHostsAtOnce = 128;
 constexpr size_t kRowsAtOnce = 4096;
 constexpr size_t kItemsInRow = 16'384;  // Bounds each thread's memory.
+// More would leave the cache before they are used, and could not be cancelled for seconds.
+constexpr size_t kMostGroupsAhead = 8192;
 
 class Prefetcher {
  public:
@@ -82,10 +85,40 @@ class Prefetcher {
   std::atomic<uint64_t> items_ = 0;
 };
 
+// A group at a time. Row by row, each table would be opened again for every row.
+absl::Status SummariseGroups(std::span<const Track* const> tracks, const ViewportRequest& request,
+                             const Window& window) {
+  const int level = LevelFor(window, request.resolution);
+  std::vector<std::pair<const PartGroup*, const Track*>> groups;
+  for (const Track* track : tracks) {
+    for (const PartGroup& group : track->groups) {
+      if (IsSummarised(group, window.ForHost(*track->host), level)) {
+        groups.emplace_back(&group, track);
+      }
+    }
+  }
+  if (groups.size() > kMostGroupsAhead) return absl::OkStatus();
+  std::ranges::sort(groups, {}, [](const auto& one) { return one.first->parts.front().piece; });
+  for (const auto& [group, track] : groups) {
+    const RowChoice& rows = RowsOf(request, *track);
+    if (track->kind == TrackKind::kCounter) {
+      TZ_RETURN_IF_ERROR(ReadGroupSummary<Sample>(*group, 0, level).status());
+    } else if (rows.collapsed) {
+      TZ_RETURN_IF_ERROR(ReadGroupSummary<Slice>(*group, std::nullopt, level).status());
+    } else {
+      for (uint32_t row = rows.first; row < track->rows && row <= rows.last; ++row) {
+        TZ_RETURN_IF_ERROR(ReadGroupSummary<Slice>(*group, row, level).status());
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 void PrefetchViewport(std::span<const Track* const> tracks, const ViewportRequest& request,
                       const Window& window) {
+  if (!SummariseGroups(tracks, request, window).ok()) return;
   Prefetcher prefetcher(request, window);
   for (const Track* track : tracks) {
     if (IsUrl(track->parts.back().piece->index->folder()) && !prefetcher.Add(*track).ok()) return;

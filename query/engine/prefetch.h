@@ -13,8 +13,8 @@ inline const RowChoice& RowsOf(const ViewportRequest& request, const Track& trac
 }
 
 // Brings what a viewport needs from a bucket into the caches, many rows at once, so that it waits
-// for a few round trips and not for a few in each row. Does nothing for local indexes. Errors are
-// left for the viewport to meet.
+// for a few round trips and not for a few in each row. For a long live run, summarises its groups
+// of pieces. Does nothing for other local indexes. Errors are left for the viewport to meet.
 void PrefetchViewport(std::span<const Track* const> tracks, const ViewportRequest& request,
                       const Window& window);
 
