@@ -54,7 +54,7 @@ def add_libraries(program: Path, prefix: Path, glibc: str) -> list[Path]:
             if not (folder / name).exists():
                 originals.append((prefix / "lib" / name).resolve())
                 files.append(shutil.copy(originals[-1], folder / name))
-        run(strip, "--strip-unneeded", file)
+        run(strip, "--strip-unneeded", "--no-merge-notes", file)
         # RPATH, unlike RUNPATH, comes before the LD_LIBRARY_PATH that Colab and CUDA images set.
         run("patchelf", "--remove-rpath", file)
         run("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN/../lib", file)
