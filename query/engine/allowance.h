@@ -16,8 +16,8 @@ namespace tracezoom {
 // An ordinary query reserves no more than this, so that it never waits behind large ones.
 inline constexpr size_t kSmallQueryBytes = 16'000'000;
 
-// Counts the bytes of an answer against those that were reserved, and reserves more while that needs
-// no waiting. Thread-safe.
+// Counts the bytes of an answer against those that were reserved, and reserves more while that
+// needs no waiting. Thread-safe.
 class Allowance {
  public:
   Allowance(const QueryContext& context, size_t reserved_bytes)

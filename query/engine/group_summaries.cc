@@ -24,10 +24,15 @@ absl::StatusOr<Block<GroupSummaryOf<Event>>> ReadParts(const PartGroup& group,
   auto all = std::make_shared<std::vector<GroupSummaryOf<Event>>>();
   std::vector<SummaryOf<Event>> buffer;
   for (const TrackPart& part : group.parts) {
-    const auto add = [&](std::span<const SummaryOf<Event>> items) {
+    LabelReader labels(part.piece->index->for_scans());
+    const auto add = [&](std::span<const SummaryOf<Event>> items) -> absl::Status {
       for (const SummaryOf<Event>& item : items) {
         static_cast<SummaryOf<Event>&>(all->emplace_back()) = item;
-        if constexpr (std::is_same_v<Event, Slice>) all->back().part = &part - group.parts.data();
+        if constexpr (std::is_same_v<Event, Slice>) {
+          TZ_ASSIGN_OR_RETURN(const LabelText label, labels.Read(item.label));
+          all->back().part = &part - group.parts.data();
+          all->back().name_hash = Fingerprint::Of({label.name}).low;
+        }
       }
       return absl::OkStatus();
     };

@@ -16,9 +16,13 @@ namespace tracezoom {
 // An item, and the place in its group of the part that its label and ordinal belong to.
 struct GroupItem : Item {
   uint32_t part = 0;
+  uint64_t name_hash = 0;  // See PieceItem.
 
   void Absorb(const GroupItem& later) {
-    if (later.longest_duration > longest_duration) part = later.part;
+    if (later.longest_duration > longest_duration) {
+      part = later.part;
+      name_hash = later.name_hash;
+    }
     Item::Absorb(later);
   }
 };

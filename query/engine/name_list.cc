@@ -5,8 +5,6 @@ namespace {
 
 // A name's string in the message, and its entries in both maps.
 constexpr size_t kBytesBesideName = 128;
-// Beyond so many, a label is read again, and a name that is only counted is counted again.
-constexpr size_t kMaxRememberedNames = 100'000;
 
 }  // namespace
 

@@ -8,7 +8,7 @@
 #include "index/base/fingerprint.h"
 #include "proto/api.pb.h"
 #include "query/engine/allowance.h"
-#include "query/engine/run.h"
+#include "query/engine/row_items.h"
 
 namespace tracezoom {
 
@@ -19,16 +19,25 @@ class NameList {
   NameList(api::Viewport& viewport, Allowance& allowance)
       : viewport_(viewport), allowance_(allowance) {}
 
-  // The place of the label's name in the viewport's `names`.
-  absl::StatusOr<uint32_t> PlaceOf(const Piece& piece, LabelId label) {
-    if (&piece == piece_) {
-      if (const auto known = by_label_.find(label); known != by_label_.end()) return known->second;
+  // The place of the item's name in the viewport's `names`.
+  absl::StatusOr<uint32_t> PlaceOf(const PieceItem& item) {
+    if (item.piece == piece_) {
+      if (const auto known = by_label_.find(item.label); known != by_label_.end())
+        return known->second;
     }
-    return Add(piece, label);
+    if (const auto known = by_hash_.find(item.name_hash); known != by_hash_.end())
+      return known->second;
+    TZ_ASSIGN_OR_RETURN(const uint32_t place, Add(*item.piece, item.label));
+    if (item.name_hash != 0 && by_hash_.size() < kMaxRememberedNames)
+      by_hash_[item.name_hash] = place;
+    return place;
   }
   uint32_t PlaceOf(absl::string_view name);
 
  private:
+  // Beyond so many, a label is read again, and a name that is only counted is counted again.
+  static constexpr size_t kMaxRememberedNames = 100'000;
+
   absl::StatusOr<uint32_t> Add(const Piece& piece, LabelId label);
 
   api::Viewport& viewport_;
@@ -36,6 +45,7 @@ class NameList {
   const Piece* piece_ = nullptr;
   std::optional<LabelReader> labels_;
   absl::flat_hash_map<LabelId, uint32_t> by_label_;  // Of that piece.
+  absl::flat_hash_map<uint64_t, uint32_t> by_hash_;
   absl::flat_hash_map<Fingerprint, uint32_t> by_name_;
 };
 

@@ -139,25 +139,28 @@ absl::StatusOr<bool> RowItemReader::VisitRow(const Track& track, std::optional<u
   const ItemSources sources = SourcesOf(track, row, range, level);
   // Nothing from elsewhere can merge with an only source's items, so they are passed on at once.
   const bool is_only = sources.size() == 1;
-  const auto take = [&](const auto& items, const auto& piece_of) {
+  const auto take = [&](const auto& items, const auto& place) {
     if (is_only) visited_.clear();
     for (const auto& item : items) {
       if (is_only && !window.Shows(item.start, item.end())) continue;
       PieceItem& added = visited_.emplace_back();
       static_cast<Item&>(added) = item;
-      added.piece = piece_of(item);
+      place(item, added);
     }
     return is_only ? visit(visited_) : CheckGathered(visited_, level, limit);
   };
   const auto read = [&](const ItemSource& source) -> absl::Status {
     if (const PartGroup* group = source.group) {
       TZ_ASSIGN_OR_RETURN(const auto items, ReadGroupSummary<Slice>(*group, row, level));
-      return take(*items, [&](const GroupItem& item) { return group->parts[item.part].piece; });
+      return take(*items, [&](const GroupItem& item, PieceItem& added) {
+        added.piece = group->parts[item.part].piece;
+        added.name_hash = item.name_hash;
+      });
     }
-    return VisitSummaries<Slice>(source.row, level, range.start, range.end, of_part_,
-                                 [&](std::span<const Item> items) {
-                                   return take(items, [&](const Item&) { return source.piece; });
-                                 });
+    return VisitSummaries<Slice>(
+        source.row, level, range.start, range.end, of_part_, [&](std::span<const Item> items) {
+          return take(items, [&](const Item&, PieceItem& added) { added.piece = source.piece; });
+        });
   };
   bool is_whole = true;
   visited_.clear();

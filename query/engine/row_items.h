@@ -19,10 +19,16 @@ int LevelFor(const Window& window, uint64_t resolution);
 // An item, and the piece that its label and ordinal belong to.
 struct PieceItem : Item {
   const Piece* piece = nullptr;
+  // If not 0, it stands for the label's name. In a wide view of a live run each item has a piece of
+  // its own, and reading all their labels would take half the time.
+  uint64_t name_hash = 0;
 
   SliceId id() const { return piece->IdOf(ordinal); }
   void Absorb(const PieceItem& later) {
-    if (later.longest_duration > longest_duration) piece = later.piece;
+    if (later.longest_duration > longest_duration) {
+      piece = later.piece;
+      name_hash = later.name_hash;
+    }
     Item::Absorb(later);
   }
 };

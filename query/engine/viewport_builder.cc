@@ -156,7 +156,7 @@ class ViewportBuilder {
 
   absl::Status CountNames(std::span<const PieceItem> items) {
     for (const PieceItem& item : items) {
-      TZ_RETURN_IF_ERROR(names_.PlaceOf(*item.piece, item.label).status());
+      TZ_RETURN_IF_ERROR(names_.PlaceOf(item).status());
     }
     return absl::OkStatus();
   }
@@ -175,7 +175,7 @@ class ViewportBuilder {
       *count++ = item.count;
       *busy++ = item.busy;
       *id++ = static_cast<uint64_t>(item.id());
-      TZ_ASSIGN_OR_RETURN(*name++, names_.PlaceOf(*item.piece, item.label));
+      TZ_ASSIGN_OR_RETURN(*name++, names_.PlaceOf(item));
       if (with_flows && IsLinked(item)) linked_.push_back({item.id(), item.ordinal, item.piece});
     }
     return absl::OkStatus();
