@@ -33,7 +33,7 @@ class _Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         secret, _, rest = self.path[1:].partition("/")
         if server := _shown.get(secret):
-            reply = relay(server, self.command, "/" + rest, self.headers, ancestors="")
+            reply = relay(server, self.command, "/" + rest, self.headers, self.rfile.read, "")
         else:
             reply = refusal(404, "This viewer has ended. Run its cell again.")
         is_chunked = reply.status != 304 and "Content-Length" not in reply.headers
@@ -42,7 +42,7 @@ class _Handler(http.server.BaseHTTPRequestHandler):
             self.send_header(name, value)
         if is_chunked:
             self.send_header("Transfer-Encoding", "chunked")
-        if self.command != "GET":  # Its body has not been read.
+        if self.command != "GET":  # Its body may not have been read.
             self.send_header("Connection", "close")
         with contextlib.closing(reply.chunks):
             self.end_headers()

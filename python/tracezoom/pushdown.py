@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 # Times lie within this of zero, with room to add or take one.
 _MAX_PS = 2**63 - 3
 _KINDS = ("host", "device", "annotation", "async", "derived")
-# A request's address may have 8 KB.
+# These keep a request small.
 _MAX_NAME_CHARS = 400
 _MAX_TRACK_IDS = 100
 

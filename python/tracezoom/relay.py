@@ -6,7 +6,7 @@ import dataclasses
 import json
 import re
 import urllib.parse
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import Protocol
 
 from tracezoom.errors import Error
@@ -15,7 +15,11 @@ from tracezoom.server import Body, Server
 # XProf's routes are left out, since one of them starts a capture with a GET.
 _PATHS = re.compile(r"/(viewer/[\w./-]*|api/v1/[\w/]+)?", re.ASCII)
 # By the last two, the server tells that another site's page has asked.
-_REQUEST_HEADERS = ("Accept", "Accept-Encoding", "If-None-Match", "Origin", "Sec-Fetch-Site")
+_REQUEST_HEADERS = (
+    *("Accept", "Accept-Encoding", "Content-Type", "If-None-Match", "X-HTTP-Method-Override"),
+    *("Origin", "Sec-Fetch-Site"),
+)
+_MAX_BODY_BYTES = 1 << 20  # As the server has it.
 _HOP_HEADERS = ("connection", "keep-alive", "transfer-encoding")
 _CHUNK_BYTES = 64 << 10
 
@@ -37,20 +41,31 @@ def refusal(status: int, message: str) -> Reply:
     return Reply(status, headers, (text.encode() for text in [json.dumps({"error": message})]))
 
 
-def relay(server: Server, method: str, target: str, headers: Headers, ancestors: str) -> Reply:
-    """The answer to a request of the viewer, which sends its parameters in `target`.
+def relay(
+    server: Server,
+    method: str,
+    target: str,
+    headers: Headers,
+    read: Callable[[int], bytes],
+    ancestors: str,
+) -> Reply:
+    """The answer to a request of the viewer.
 
     Args:
+        read: Gives so many bytes of the request's body.
         ancestors: The pages that may frame the viewer, as a policy lists them. Empty for any.
     """
     if not _PATHS.fullmatch(target.partition("?")[0]):
         return refusal(404, "only the viewer and /api/v1 are served here")
+    length = headers.get("Content-Length") or "0"
+    if not re.fullmatch("[0-9]{1,9}", length) or int(length) > _MAX_BODY_BYTES:
+        return refusal(413, "the request is too large")
     passed = {name: value for name in _REQUEST_HEADERS if (value := headers.get(name))}
     # The server would take the viewer's own address for another site's.
     if urllib.parse.urlsplit(passed.get("Origin", "")).netloc == headers.get("Host"):
         del passed["Origin"]
     try:
-        body = server.send(method, target, passed)
+        body = server.send(method, target, passed, read(int(length)) or None)
     except Error as error:
         return refusal(502, str(error))
     answered = {k: v for k, v in body.response.getheaders() if k.lower() not in _HOP_HEADERS}

@@ -23,6 +23,7 @@ Path = Union[str, os.PathLike[str]]
 _ERRORS: dict[int, type[Error]] = {400: InvalidArgument, 404: NotFound}
 _CONNECT_SECONDS = 20
 _TICK_SECONDS = 0.5
+_MAX_QUERY_CHARS = 7000  # A URL may have 8 KB.
 
 
 class Server(ServerMethods):
@@ -72,6 +73,7 @@ class Server(ServerMethods):
         method: str,
         target: str,
         headers: Mapping[str, str] = {},
+        content: bytes | None = None,
         on_wait: Callable[[], None] = lambda: None,
     ) -> Body:
         """One request, whatever its status. An exception hangs up, which cancels its work."""
@@ -81,7 +83,7 @@ class Server(ServerMethods):
         if self._token:
             headers = {**headers, "Authorization": f"Bearer {self._token}"}
         try:
-            connection.request(method, self._address.path + target, headers=headers)
+            connection.request(method, self._address.path + target, content, headers)
             connection.sock.settimeout(None)
             # select() cannot take the high descriptors of a process with many open files.
             waiting = select.poll()
@@ -97,12 +99,16 @@ class Server(ServerMethods):
 
     def _open(self, route: str, parameters: dict[str, Any]) -> Body:
         method, path = route.split()
-        target = f"{path}?{urllib.parse.urlencode(_query_of(parameters))}"
+        query = urllib.parse.urlencode(_query_of(parameters))
+        target, headers, content = f"{path}?{query}", {}, None
+        if method == "GET" and len(query) > _MAX_QUERY_CHARS:
+            headers, content = {"X-HTTP-Method-Override": method}, query.encode()
+            method, target = "POST", path
         label = f"Waiting for {path.rpartition('/')[2]}"
         pause = 0.005
         with Progress() as progress:
             while True:
-                body = self.send(method, target, on_wait=lambda: progress.show(label))
+                body = self.send(method, target, headers, content, lambda: progress.show(label))
                 if body.response.status != 202:
                     return _checked(body)
                 with body:

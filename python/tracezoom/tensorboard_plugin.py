@@ -125,8 +125,8 @@ class Plugin(base_plugin.TBPlugin):
             server = self._running_server()
         except Error as error:
             return refusal(502, str(error))
-        ancestors = self._ancestors(host)
-        return relay(server, request.method, f"{path}?{query}", request.headers, ancestors)
+        target, read = f"{path}?{query}", request.stream.read
+        return relay(server, request.method, target, request.headers, read, self._ancestors(host))
 
     def _ancestors(self, host: str) -> str:
         """A notebook frames TensorBoard from another port. Other sites could steal a click."""

@@ -99,7 +99,9 @@ def test_sql_totals_equal_stats_on_real_traces(tracezoom, real_trace, name):
         ).fetchall()
         # A scope's cost is the same whether or not a window reaches the index.
         middle = int(run.info().end_ns) * 500
-        later = f"select id, total_ps, self_ps from slices where start_ps {{}} > {middle} order by 1"
+        later = (
+            f"select id, total_ps, self_ps from slices where start_ps {{}} > {middle} order by 1"
+        )
         assert run.sql(later.format("")).fetchall() == run.sql(later.format("// 1")).fetchall()
 
 

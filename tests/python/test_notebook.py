@@ -50,7 +50,7 @@ def test_the_example_runs_in_jupyter(installed, new_page, tmp_path):
         page.goto(f"{url}/jax.ipynb?token=secret")
         expect(page.get_by_text("| Idle")).to_be_visible()
         page.get_by_role("menuitem", name="Run", exact=True).click()
-        page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+        page.get_by_text("Run All Cells", exact=True).click()
         prompts = page.locator(".jp-CodeCell .jp-InputPrompt")
         expect(prompts.last).to_have_text(f"[{cells}]:", timeout=120_000)
         expect(page.locator(".jp-OutputArea", has_text="Traceback")).to_have_count(0)
@@ -60,6 +60,7 @@ def test_the_example_runs_in_jupyter(installed, new_page, tmp_path):
         viewer = FramedViewer(page, "/user/me/proxy/")
         viewer.settle()
         viewer.page.get_by_role("searchbox").first.fill("train")
+        viewer.page.get_by_role("searchbox").first.press("Enter")
         viewer.page.get_by_role("tab", name="Matches").click()
         expect(viewer.drawer).to_contain_text("50")
 
@@ -103,3 +104,11 @@ def test_only_the_latest_viewers_answer_and_only_by_their_secrets(trace, capsys)
     addresses = re.findall(r"http://[^#]+", capsys.readouterr().out)
     assert [status(address + "api/v1/info") for address in addresses] == [404] + [200] * 8
     assert status(addresses[-1].rsplit("/", 2)[0] + "/api/v1/info") == 404
+
+
+def test_a_request_too_long_for_a_url_passes_the_client_and_the_relay(trace, capsys):
+    with tracezoom.open(trace) as run:
+        run.show()
+        relayed = re.search(r"http://[^#]+", capsys.readouterr().out)[0]
+        for asker in run, tracezoom.open(relayed):
+            assert asker.search("matmul", track=["main"] * 2000).total == 2

@@ -85,7 +85,7 @@ def test_its_own_page_alone_captures_from_the_master(
     viewer.page.get_by_role("button", name="Capture").first.click()
     dialog = viewer.page.get_by_role("dialog")
     expect(dialog.locator("[name=service_addr]")).to_have_value(address)
-    dialog.locator("[type=submit]").click()
+    dialog.get_by_role("button", name="Start capture").click()
     eventually(
         lambda: [run for run in board.json(plugin + "/api/v1/runs")["runs"] if run.get("slices")]
     )
