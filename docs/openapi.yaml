@@ -484,6 +484,17 @@ paths:
           content:
             application/json: {schema: {$ref: "#/components/schemas/Capture"}}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/run/stop:
+    post:
+      summary: "End a live run's recording, whether this server makes it or the process that did has died."
+      parameters:
+        - {name: run, in: query, required: true, schema: {type: string}, description: "The run's name."}
+      responses:
+        "200":
+          description: The answer.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Capture"}}
+        default: {$ref: "#/components/responses/Error"}
 components:
   parameters:
     after_align: {name: after_align, in: query, schema: {type: string}, description: "Shift the hosts so that the slices of this name, such as a collective, end together."}
@@ -990,10 +1001,11 @@ components:
         unknown_parameters: {type: array, items: {type: string}, description: "Those of the request that had no effect."}
     Captures:
       type: object
-      required: [captures, default_service_addr]
+      required: [captures, default_service_addr, is_read_only]
       properties:
         captures: {type: array, items: {$ref: "#/components/schemas/Capture"}, description: "Newest first."}
         default_service_addr: {type: string, description: "Where a request that names no address captures from; empty if there is no such place."}
+        is_read_only: {type: boolean, description: "The server starts and stops no capture for its clients."}
         unknown_parameters: {type: array, items: {type: string}, description: "Those of the request that had no effect."}
     Capture:
       type: object

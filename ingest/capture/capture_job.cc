@@ -6,6 +6,7 @@
 
 #include "index/base/text.h"
 #include "index/base/thread.h"
+#include "ingest/capture/abandoned_runs.h"
 #include "ingest/capture/follow.h"
 
 namespace tracezoom {
@@ -68,6 +69,7 @@ absl::Status CaptureJob::Run() {
     return absl::IsCancelled(found) ? StoppedEarlyError() : found;
   }
   TZ_RETURN_IF_ERROR(CheckSpareThreads(std::max(plan_.hosts.size(), plan_.workers.size())));
+  ReleaseAbandonedHosts(session_.root, plan_.workers.empty() ? plan_.hosts : plan_.workers);
   Millis delay = plan_.delay;
   if (!plan_.workers.empty() && !plan_.follow) {
     plan_.hosts.resize(1);
@@ -81,7 +83,7 @@ absl::Status CaptureJob::Run() {
     return absl::OkStatus();
   }
   LiveRunWriter run(session_, store_, plan_.keep);
-  TZ_RETURN_IF_ERROR(run.Begin());
+  TZ_RETURN_IF_ERROR(run.Begin(plan_.hosts));
   RunHosts([&](HostCapture& host) { return Follow(host, run); }, delay).IgnoreError();
   return run.End();
 }
@@ -101,6 +103,7 @@ absl::Status CaptureJob::RunHosts(const std::function<absl::Status(HostCapture&)
     SleepUntil(After(delay), context.stop.finish);
     absl::Status status = work(host);
     report_.EndHost(number, status);
+    losses_.Update();
     return status;
   };
   std::vector<std::jthread> others;

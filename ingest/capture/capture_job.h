@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "ingest/capture/host_capture.h"
+#include "ingest/capture/loss_record.h"
 
 namespace tracezoom {
 
@@ -58,6 +59,7 @@ class CaptureJob {
   const Session session_;
   const ProfileStore store_;
   CaptureReport report_;
+  LossRecord losses_{session_.folder(), report_};
   std::stop_source finish_;
   std::stop_source abandon_;
   std::jthread thread_;

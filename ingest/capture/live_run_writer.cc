@@ -6,6 +6,7 @@
 #include "index/model/limits.h"
 #include "index/storage/folder.h"
 #include "index/storage/storage.h"
+#include "ingest/indexing/capture_warnings.h"
 #include "ingest/indexing/run_source.h"
 
 namespace tracezoom {
@@ -19,8 +20,11 @@ WidePicos ToPicos(absl::Time time) { return WidePicos{absl::ToUnixNanos(time)} *
 
 }  // namespace
 
-absl::Status LiveRunWriter::Begin() {
+absl::Status LiveRunWriter::Begin(const std::vector<Address>& profilers) {
+  TZ_ASSIGN_OR_RETURN(folder_lock_, StorageFor(session_.root).Lock(session_.folder()));
   const std::lock_guard lock(mutex_);
+  if (folder_lock_ != nullptr) run_.set_locked_on(MachineName());
+  for (const Address& profiler : profilers) run_.add_profilers(profiler.ToString());
   run_.set_is_recording(true);
   return Write();
 }
@@ -52,6 +56,8 @@ absl::Status LiveRunWriter::End() {
     return storage.Remove(JoinPath(session_.folder(), kLiveRunName));
   }
   run_.set_is_recording(false);
+  run_.clear_locked_on();
+  run_.clear_profilers();
   TZ_RETURN_IF_ERROR(Write());
   for (auto& [name, host] : hosts_) TZ_RETURN_IF_ERROR(RemoveDropped(host, Deadline::max()));
   return absl::OkStatus();

@@ -4,13 +4,16 @@
 #include <atomic>
 #include <deque>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <set>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 #include "absl/time/time.h"
 #include "index/base/deadline.h"
+#include "index/storage/storage.h"
 #include "ingest/capture/address.h"
 #include "ingest/capture/profile_store.h"
 #include "ingest/capture/session.h"
@@ -36,7 +39,8 @@ class LiveRunWriter {
   LiveRunWriter(Session session, const ProfileStore& store, uint32_t keep)
       : session_(std::move(session)), store_(store), keep_(keep) {}
 
-  absl::Status Begin();
+  // `profilers` are those that will record, for whoever must release them should this process die.
+  absl::Status Begin(const std::vector<Address>& profilers = {});
   Recording NewRecording(const Address& host, absl::Time start);
   // `path` is the piece's trace.
   absl::StatusOr<IndexedProfile> Add(const Recording& piece, const std::string& path,
@@ -68,6 +72,9 @@ class LiveRunWriter {
   const ProfileStore& store_;
   const uint32_t keep_;
   std::atomic<uint32_t> pieces_begun_ = 0;
+
+  // Tells readers on this machine that the writer is alive.
+  std::unique_ptr<FolderLock> folder_lock_;
 
   std::mutex mutex_;
   stored::LiveRun run_;

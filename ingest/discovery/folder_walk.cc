@@ -10,6 +10,7 @@
 #include "index/storage/local_facts.h"
 #include "index/storage/path.h"
 #include "ingest/discovery/folder_hosts.h"
+#include "ingest/indexing/capture_warnings.h"
 #include "ingest/indexing/index_location.h"
 
 namespace tracezoom {
@@ -69,6 +70,9 @@ class Walk {
       TZ_RETURN_IF_ERROR(ReadLive(*files, run));
     } else {
       AddFolderHosts(*files, inspector_, run);
+    }
+    if (std::ranges::count(*files, kCaptureLossesName, &FileInfo::name) > 0) {
+      WarnOfLostHosts(folder, run.diagnostics);
     }
     run.time_unix_ns = RunTime(run);
     if (run.hosts.empty()) {

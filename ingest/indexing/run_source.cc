@@ -4,8 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "index/base/text.h"
 #include "index/storage/path.h"
-#include "index/storage/storage.h"
-#include "proto/live_run.pb.h"
+#include "ingest/indexing/capture_warnings.h"
 
 namespace tracezoom {
 
@@ -22,6 +21,9 @@ Fingerprint RunSource::Signature() const {
     for (const PieceSource& piece : host.pieces) {
       absl::StrAppend(&facts, piece.path, "\n", piece.size, " ", piece.modified_ns, "\n");
     }
+  }
+  for (const Diagnostics::Entry& entry : diagnostics.entries()) {
+    if (absl::StartsWith(entry.kind, kCaptureKindPrefix)) facts += entry.message;
   }
   return Fingerprint::Of({facts});
 }
@@ -43,12 +45,8 @@ std::vector<std::span<const HostSource>> HostsByWorker(const RunSource& run) {
 
 absl::Status ReadLiveRun(const std::string& folder, RunSource& run) {
   const std::string path = JoinPath(folder, kLiveRunName);
-  TZ_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
-  stored::LiveRun live;
-  // The file of a run that ended with no piece is removed.
-  if (!live.ParseFromString(bytes) || (live.hosts().empty() && !live.is_recording())) {
-    return absl::DataLossError(absl::StrCat(path, " is damaged"));
-  }
+  TZ_ASSIGN_OR_RETURN(const stored::LiveRun live, ReadLiveRunFile(folder));
+  WarnOfInterruption(live, run.diagnostics);
   run.is_live = true;
   run.is_recording = live.is_recording();
   run.origin = ParseDecimalTime(live.origin_ps(), 1);

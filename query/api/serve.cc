@@ -56,7 +56,7 @@ class AssembledServer : public Server {
         gateway_(GatewayOf(options)),
         catalog_(cataloguing),
         captures_({ChooseLogdir(options.paths), cataloguing.opening.indexing,
-                   master ? master->ToString() : ""}),
+                   master ? master->ToString() : "", options.read_only}),
         local_service_({.backends = {local_}, .budget = budget_}) {
     if (master) master_.emplace(*master, captures_.logdir(), stop_.get_token());
   }

@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "index/base/text.h"
+#include "index/storage/local_facts.h"
+#include "ingest/capture/abandoned_runs.h"
 
 namespace tracezoom {
 namespace {
@@ -50,6 +53,7 @@ absl::StatusOr<std::shared_ptr<CaptureJob>> CaptureManager::Find(uint64_t id) co
 api::Captures CaptureManager::List() const {
   api::Captures captures;
   captures.set_default_service_addr(options_.default_service_addr);
+  captures.set_is_read_only(options_.is_read_only);
   const std::lock_guard lock(mutex_);
   for (auto job = jobs_.rbegin(); job != jobs_.rend(); ++job) {
     *captures.add_captures() = job->second->state();
@@ -69,6 +73,26 @@ void CaptureManager::FinishSession(const std::string& session_id) const {
   for (const auto& [id, job] : jobs_) {
     if (BaseName(job->state().run()) == session_id) job->Finish();
   }
+}
+
+absl::StatusOr<api::Capture> CaptureManager::StopRun(const std::string& folder) const {
+  const std::string real_folder = RealPath(folder);
+  {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [id, job] : jobs_) {
+      if (RealPath(job->state().folder()) != real_folder) continue;
+      job->Finish();
+      return job->state();
+    }
+  }
+  TZ_RETURN_IF_ERROR(EndAbandonedRun(folder));
+  api::Capture ended;
+  ended.set_folder(ToValidUtf8(folder));
+  ended.set_state(api::Capture::PARTIAL);
+  ended.set_is_over(true);
+  ended.set_follow(true);
+  ended.set_message("The run is no longer being recorded.");
+  return ended;
 }
 
 void CaptureManager::Close() {

@@ -20,6 +20,8 @@ class CaptureManager {
     IndexOptions index;
     // For requests that name no address.
     std::string default_service_addr;
+    // Only for List() to tell. It is the server's fronts that refuse requests.
+    bool is_read_only = false;
   };
 
   explicit CaptureManager(Options options) : options_(std::move(options)) {}
@@ -37,6 +39,9 @@ class CaptureManager {
 
   // Tells the captures of that session to finish.
   void FinishSession(const std::string& session_id) const;
+  // Ends the recording of the live run in `folder`, be it one of these captures or an abandoned
+  // one.
+  absl::StatusOr<api::Capture> StopRun(const std::string& folder) const;
   // Takes no more captures, and ends those under way. They have a few seconds to save.
   void Close();
 

@@ -72,6 +72,20 @@ CallHandler ForCapture(CaptureManager& captures, void (CaptureJob::*act)()) {
   };
 }
 
+absl::StatusOr<Reply> StopRun(Call& call, const CaptureManager& captures, Catalog& catalog) {
+  TZ_RETURN_IF_ERROR(call.Complete());
+  const std::string& name = static_cast<const api::StopRunRequest&>(*call.request).run();
+  const api::Runs listed = catalog.List();
+  const auto run = std::ranges::find(listed.runs(), name, &api::RunEntry::name);
+  if (run == listed.runs().end()) {
+    return absl::NotFoundError(absl::StrCat("this server's folders hold no run named ", name));
+  }
+  TZ_ASSIGN_OR_RETURN(api::Capture capture, captures.StopRun(run->path()));
+  capture.set_run(name);
+  catalog.Scan();
+  return Reply::Of<api::Capture>(capture);
+}
+
 }  // namespace
 
 void AddCaptureRoutes(CaptureManager& captures, Catalog& catalog, Router& router) {
@@ -88,6 +102,9 @@ void AddCaptureRoutes(CaptureManager& captures, Catalog& catalog, Router& router
   add("Capture", ForCapture(captures, nullptr));
   add("StopCapture", ForCapture(captures, &CaptureJob::Finish));
   add("CancelCapture", ForCapture(captures, &CaptureJob::Abandon));
+  add("StopRun", [&captures, &catalog](Call& call, const HttpRequest&) {
+    return StopRun(call, captures, catalog);
+  });
 
   const auto capture_profile = [&captures, &catalog](const HttpRequest& request) {
     return CaptureProfile(request, captures, catalog);

@@ -144,15 +144,27 @@ def test_a_followed_run_grows_while_it_is_queried(tracezoom, start_capture, serv
     assert "was not" in tracezoom.run("capture", "stop", "--service_addr", running.address).stdout
 
 
-def test_stop_frees_a_job_that_a_killed_follower_left(tracezoom, capture, start_capture, job):
+def test_stop_frees_a_job_that_a_killed_follower_left(
+    tracezoom, capture, start_capture, job, tmp_path
+):
     running = job()
     process = start_capture(running.address, "--follow")
     process.kill()
     process.wait()
+    # In another logdir, nothing says whose recording it is.
+    (tmp_path / "plugins").rename(tmp_path / "elsewhere")
     refusal = capture(running.address, "--num_tracing_attempts", 1, status=5)
     assert "capture stop --service_addr" in refusal.stderr
     tracezoom.run("capture", "stop", "--service_addr", running.address)
     capture(running.address)
+
+
+def test_a_capture_frees_a_job_from_a_killed_follower_of_its_logdir(capture, start_capture, job):
+    running = job()
+    process = start_capture(running.address, "--follow")
+    process.kill()
+    process.wait()
+    assert "Captured" in capture(running.address, "--num_tracing_attempts", 1).stdout
 
 
 def test_a_real_job_that_dies_is_reported_and_the_other_kept(tracezoom, start_capture, job):

@@ -531,6 +531,8 @@ export interface Captures {
   captures: Capture[];
   /** Where a request that names no address captures from; empty if there is no such place. */
   default_service_addr: string;
+  /** The server starts and stops no capture for its clients. */
+  is_read_only: boolean;
 }
 
 export interface Capture {
