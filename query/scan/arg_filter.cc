@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
@@ -18,9 +19,26 @@ std::optional<ArgNumber> ParseNumber(absl::string_view text) {
   return std::nullopt;
 }
 
-bool HasText(const Arg::Value& value, const std::string& text) {
-  const auto* string = std::get_if<absl::string_view>(&value);
-  return string != nullptr ? *string == text : ArgText(value) == text;
+// Whether two JSON texts differ only in the space between their tokens.
+bool IsSameJson(absl::string_view a, absl::string_view b) {
+  bool is_in_string = false;
+  bool is_escaped = false;
+  for (;; a.remove_prefix(1), b.remove_prefix(1)) {
+    if (!is_in_string) {
+      a = absl::StripLeadingAsciiWhitespace(a);
+      b = absl::StripLeadingAsciiWhitespace(b);
+    }
+    if (a.empty() || b.empty() || a[0] != b[0]) return a.empty() && b.empty();
+    if (a[0] == '"' && !is_escaped) is_in_string = !is_in_string;
+    is_escaped = a[0] == '\\' && !is_escaped;
+  }
+}
+
+// `number` is what `text` spells, if anything.
+bool IsEqual(const Arg::Value& value, const std::string& text, std::optional<ArgNumber> number) {
+  if (const auto* string = std::get_if<absl::string_view>(&value)) return *string == text;
+  if (const auto* json = std::get_if<JsonValue>(&value)) return IsSameJson(json->text, text);
+  return (number && NumberOf(value) == number) || ArgText(value) == text;
 }
 
 }  // namespace
@@ -47,7 +65,8 @@ ArgTest ArgTest::Parse(absl::string_view test) {
   if (equals == absl::string_view::npos) return {std::string(test)};
   absl::string_view left = test.substr(0, equals);
   const Relation relation = absl::ConsumeSuffix(&left, "!") ? Relation::kUnequal : Relation::kEqual;
-  return {std::string(left), std::string(test.substr(equals + 1)), relation};
+  const absl::string_view right = test.substr(equals + 1);
+  return {std::string(left), std::string(right), relation, ParseNumber(right)};
 }
 
 absl::Status ArgTest::Check() const {
@@ -60,7 +79,7 @@ absl::Status ArgTest::Check() const {
 bool ArgTest::Admits(const Arg::Value* value) const {
   if (value == nullptr || !text) return value != nullptr;
   if (relation <= Relation::kUnequal) {
-    return HasText(*value, *text) == (relation == Relation::kEqual);
+    return IsEqual(*value, *text, bound) == (relation == Relation::kEqual);
   }
   const std::optional<ArgNumber> number = NumberOf(*value);
   if (!number || !bound) return false;

@@ -26,7 +26,7 @@ struct ArgTest {
   std::string key;
   std::optional<std::string> text;  // As ArgText() gives it. None for any value.
   Relation relation = Relation::kEqual;
-  std::optional<ArgNumber> bound;  // Of a comparison.
+  std::optional<ArgNumber> bound;  // The text, if it is a number.
 
   // A "<" or ">" that no digit follows is part of the key, as in vector<int>.
   static ArgTest Parse(absl::string_view test);
