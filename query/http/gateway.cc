@@ -41,7 +41,7 @@ void AllowOrigin(const HttpRequest& request, const AccessOptions& options, HttpR
   if (request.method != "OPTIONS") return;
   response.headers["Access-Control-Allow-Methods"] = "GET, POST, DELETE";
   response.headers["Access-Control-Allow-Headers"] =
-      "Accept, Authorization, Content-Type, If-None-Match";
+      "Accept, Authorization, Content-Type, If-None-Match, X-HTTP-Method-Override";
   response.headers["Access-Control-Max-Age"] = "600";
 }
 

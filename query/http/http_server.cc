@@ -21,11 +21,19 @@ constexpr absl::string_view kLineTooLong =
     "HTTP/1.1 414 URI Too Long\r\nContent-Type: application/json\r\n"
     "Connection: close\r\n\r\n{\"error\":\"the request is too large\"}\n";
 
+// A POST that stands for a GET whose parameters are too long for a URL, and so are its body.
+bool StandsForGet(const httplib::Request& in) {
+  return in.method == "POST" && in.get_header_value("X-HTTP-Method-Override") == "GET";
+}
+
 HttpRequest Translate(const httplib::Request& in) {
-  HttpRequest request{.method = in.method == "HEAD" ? "GET" : in.method,
+  const bool is_long_get = StandsForGet(in);
+  httplib::Params parameters = in.params;
+  if (is_long_get) httplib::detail::parse_query_text(in.body, parameters);
+  HttpRequest request{.method = in.method == "HEAD" || is_long_get ? "GET" : in.method,
                       .path = in.path,
-                      .parameters = Parameters({in.params.begin(), in.params.end()}),
-                      .body = in.body};
+                      .parameters = Parameters({parameters.begin(), parameters.end()}),
+                      .body = is_long_get ? "" : in.body};
   for (const auto& [name, value] : in.headers) request.headers[absl::AsciiStrToLower(name)] = value;
   return request;
 }
@@ -162,6 +170,8 @@ class HttplibServer : public HttpServer, private httplib::Server {
     } else if (!is_length_sound || (in.method != "POST" && (in.method != "DELETE" || is_chunked))) {
       out.status = 400;
     } else {
+      // The library refuses a form of more than 8 KB.
+      if (StandsForGet(in)) const_cast<httplib::Request&>(in).headers.erase("Content-Type");
       current_exchange->connection.AllowBody();
       return HandlerResponse::Unhandled;
     }
