@@ -1,51 +1,12 @@
-// The viewer's only way to the server: /api/v1.
+// The routes of /api/v1 that are about one run, and the forms of their parameters.
 
 /** @import {Span} from "../base/span.js" */
 /** @import * as answers from "./answers.js" */
-import { sleep } from "../base/tasks.js";
+/** @import {Parameters} from "./http.js" */
+import { argumentTexts } from "./arguments.js";
+import { addressOf, call, callForText } from "./http.js";
 
-// Relative to this module, so that it holds under any path prefix or proxy.
-const API_ROOT = new URL("../../api/v1/", import.meta.url);
-const INDEXING_POLL_MS = 300;
-
-/** @typedef {Record<string, string | number | boolean | string[] | undefined>} Parameters */
-
-/**
- * @param {string} route
- * @param {Parameters} parameters A list repeats its parameter.
- */
-export function addressOf(route, parameters) {
-  const address = new URL(route, API_ROOT);
-  for (const [name, given] of Object.entries(parameters)) {
-    for (const value of [given ?? []].flat()) address.searchParams.append(name, String(value));
-  }
-  return address.href;
-}
-
-/**
- * Gives the answer, once the run is indexed. Rejects with a message for the user.
- * @template Answer
- * @param {string} route
- * @param {Parameters} [parameters]
- * @param {RequestInit} [options]
- * @returns {Promise<Answer>}
- */
-export async function call(route, parameters = {}, options = {}) {
-  for (;;) {
-    const response = await fetch(addressOf(route, parameters), options).catch((cause) => {
-      throw new Error("The server does not answer.", { cause });
-    });
-    const answer = await response.json().catch(() => null);
-    options.signal?.throwIfAborted();
-    if (!response.ok || !answer) {
-      throw new Error(
-        answer?.error ?? `The server answered ${response.status} ${response.statusText}.`,
-      );
-    }
-    if (response.status !== 202) return answer;
-    await sleep(INDEXING_POLL_MS, options.signal ?? undefined);
-  }
-}
+/** @typedef {Omit<answers.SliceDetails, "args"> & {args: [string, string][]}} Details */
 
 /**
  * A time as the API takes it: no exponent, and nothing finer than a picosecond.
@@ -61,13 +22,13 @@ export function windowOf(span) {
 }
 
 /**
- * Track ids, with runs of them as ranges: ["3", "7-900"].
- * @param {Iterable<number>} ids
+ * Tracks' ids, with runs of them as ranges: ["3", "7-900"].
+ * @param {answers.Track[]} tracks
  */
-export function idRanges(ids) {
+export function idRanges(tracks) {
   /** @type {number[][]} */
   const ranges = [];
-  for (const id of [...ids].sort((a, b) => a - b)) {
+  for (const id of tracks.map((track) => track.id).sort((a, b) => a - b)) {
     const last = ranges.at(-1);
     if (last?.[1] === id - 1) last[1] = id;
     else ranges.push([id, id]);
@@ -131,10 +92,11 @@ export class RunApi {
   /**
    * @param {string} id
    * @param {AbortSignal} signal
-   * @returns {Promise<answers.SliceDetails>}
+   * @returns {Promise<Details>}
    */
-  slice(id, signal) {
-    return call("slice", { run: this.run, id }, { signal });
+  async slice(id, signal) {
+    const text = await callForText("slice", { run: this.run, id }, { signal });
+    return { ...JSON.parse(text), args: argumentTexts(text) };
   }
 
   /**

@@ -1,9 +1,9 @@
 // Keeps the list of runs current, by long polling.
 
-/** @import {RunEntry, Runs} from "./answers.js" */
+/** @import {Captures, RunEntry, Runs} from "./answers.js" */
 import { Observable } from "../base/observable.js";
 import { Latest, sleep } from "../base/tasks.js";
-import { call } from "./client.js";
+import { call } from "./http.js";
 
 const MIN_PERIOD_MS = 250;
 const RETRY_MS = 2000;
@@ -18,6 +18,8 @@ export class Feed {
   runs = new Observable(/** @type {Runs | null} */ (null));
   /** Why the list cannot be had, or null. */
   trouble = new Observable(/** @type {unknown} */ (null));
+  /** Whether the server lets its clients start and stop captures. False until that is known. */
+  mayCapture = new Observable(false);
 
   /** @param {AbortSignal} lifetime */
   constructor(lifetime) {
@@ -36,6 +38,12 @@ export class Feed {
       try {
         /** @type {{revision: number} | null} */
         const changes = await call("changes", { after }, { signal }).catch(() => null);
+        // After an outage, it may be a server with other flags.
+        if (!this.runs.value || this.trouble.value) {
+          /** @type {Captures | null} */
+          const captures = await call("captures", {}, { signal }).catch(() => null);
+          this.mayCapture.value = captures !== null && !captures.is_read_only;
+        }
         this.runs.value = await call("runs", {}, { signal });
         this.trouble.value = null;
         after = changes?.revision;

@@ -50,6 +50,7 @@ export function setChildren(element, children) {
  * @param {PointerEvent} down
  * @param {(event: PointerEvent) => void} move
  * @param {(event: PointerEvent) => void} [end] Not called if the browser takes over, to scroll.
+ * @returns {AbortSignal} Is aborted when the drag is over, either way.
  */
 export function trackDrag(element, down, move, end = () => {}) {
   const drag = new AbortController();
@@ -60,6 +61,7 @@ export function trackDrag(element, down, move, end = () => {}) {
   for (const type of ["pointerup", "pointercancel"]) {
     element.addEventListener(type, () => drag.abort(), { signal });
   }
+  return signal;
 }
 
 /**

@@ -10,7 +10,10 @@ const TIME_UNITS = [
 const WHOLE = new Intl.NumberFormat("en");
 const PRECISE = new Intl.NumberFormat("en", { maximumSignificantDigits: 15 });
 const ROUNDED = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
-const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const SHORT_DIGITS = 3;
+const MAX_DIGITS = 16;
+/** @type {Intl.NumberFormat[]} By the number of digits. */
+const compactFormats = [];
 
 /**
  * The largest unit of which `ns` is at least one.
@@ -62,14 +65,40 @@ export function formatValue(value) {
 }
 
 /**
+ * @param {number} value
+ * @param {number} digits
+ */
+function formatCompact(value, digits) {
+  const size = Math.abs(value);
+  if (size >= 1e15 || (size > 0 && size < 1e-4)) return value.toExponential(digits - 1);
+  compactFormats[digits] ??= new Intl.NumberFormat("en", {
+    notation: "compact",
+    maximumSignificantDigits: digits,
+  });
+  // G, since "B" for billions would read as bytes.
+  return compactFormats[digits].format(value).replace("B", "G");
+}
+
+/**
  * To three digits: "1.23M".
  * @param {number} value
  */
 export function formatShortValue(value) {
-  const size = Math.abs(value);
-  const isExtreme = size >= 1e15 || (size > 0 && size < 1e-4);
-  // G, since "B" for billions would read as bytes.
-  return isExtreme ? value.toExponential(2) : COMPACT.format(value).replace("B", "G");
+  return formatCompact(value, SHORT_DIGITS);
+}
+
+/**
+ * With enough digits to show two of the difference: "1G to 1.0004G".
+ * @param {number} least
+ * @param {number} most
+ */
+export function formatRange(least, most) {
+  if (least === most) return formatShortValue(least);
+  const [size, spread] = [Math.max(-least, most), most - least].map((value) =>
+    Math.floor(Math.log10(value)),
+  );
+  const digits = Math.min(MAX_DIGITS, Math.max(SHORT_DIGITS, size - spread + 2));
+  return `${formatCompact(least, digits)} to ${formatCompact(most, digits)}`;
 }
 
 /** @param {number} bytes */

@@ -23,13 +23,22 @@ export class Observable {
   }
 
   /**
-   * Calls `watcher` now, and after each change.
+   * Calls `watcher` after each change.
    * @param {(value: T) => void} watcher
    * @param {AbortSignal} [until] For a watcher that this value outlives.
    */
-  watch(watcher, until) {
+  onChange(watcher, until) {
     this.#watchers.add(watcher);
     until?.addEventListener("abort", () => this.#watchers.delete(watcher));
+  }
+
+  /**
+   * Calls `watcher` now, and after each change.
+   * @param {(value: T) => void} watcher
+   * @param {AbortSignal} [until]
+   */
+  watch(watcher, until) {
+    this.onChange(watcher, until);
     watcher(this.#value);
   }
 }

@@ -18,12 +18,13 @@ export class Latest {
   /**
    * @param {(signal: AbortSignal) => Promise<void>} task
    * @param {(error: unknown) => void} onError Not called for a task that was aborted.
+   * @returns {Promise<void>} Never rejects.
    */
-  run(task, onError) {
+  async run(task, onError) {
     this.abort();
     if (this.#lifetime.aborted) return;
     const { signal } = (this.#current = new AbortController());
-    task(signal).catch((error) => signal.aborted || onError(error));
+    await task(signal).catch((error) => signal.aborted || onError(error));
   }
 }
 

@@ -1,105 +1,118 @@
-// Loads what a run holds, and carries a session over when that changes.
+// What a run holds, and loading it again when that changes.
 
-/** @import {Track} from "../api/answers.js" */
+/** @import {RunInfo} from "../api/answers.js" */
 /** @import {RunApi} from "../api/client.js" */
 /** @import {Feed} from "../api/feed.js" */
-/** @import {Contents, Session} from "./session.js" */
-import { lengthOf, shifted } from "../base/span.js";
+/** @import {Span} from "../base/span.js" */
+/** @import {Session} from "./session.js" */
+/** @import {NamedTrack} from "./paths.js" */
+import { mayPass, withRetries } from "../api/http.js";
+import { withPaths } from "./paths.js";
+
+/** One version of a run. Immutable. */
+export class Contents {
+  /** @type {Map<string, Span[]>} */
+  #gaps;
+  #byPath;
+
+  /**
+   * @param {RunInfo} info
+   * @param {NamedTrack[]} tracks
+   */
+  constructor(info, tracks) {
+    this.info = info;
+    /** By id, in the server's order. */
+    this.tracks = new Map(tracks.map((track) => [track.id, track]));
+    this.#byPath = new Map(tracks.map((track) => [track.path, track]));
+    this.#gaps = new Map(
+      info.hosts.map(({ name, gaps }) => [
+        name,
+        gaps.map((gap) => ({ start: gap.start_ns, end: gap.end_ns })),
+      ]),
+    );
+  }
+
+  /**
+   * Leaves out those that the run does not have.
+   * @param {Iterable<string>} paths
+   */
+  tracksAt(paths) {
+    return [...paths].flatMap((path) => this.#byPath.get(path) ?? []);
+  }
+
+  /**
+   * When a live host was not being recorded.
+   * @param {string} host
+   */
+  gapsOf(host) {
+    return this.#gaps.get(host) ?? [];
+  }
+
+  /**
+   * Ids hold while a live run only grows, but not when a host joins or a file is written anew.
+   * @param {Contents} before
+   */
+  keepsIdsOf({ info, tracks }) {
+    if (!this.info.is_live || info.hosts.length !== this.info.hosts.length) return false;
+    if (info.origin_unix_ns !== this.info.origin_unix_ns) return false;
+    return [...tracks].every(([id, track]) => track.path === this.tracks.get(id)?.path);
+  }
+
+  /**
+   * What to add to a time that counts from `origin` to have it count from this run's. Origins have
+   * more digits than a double.
+   * @param {string} origin
+   */
+  shiftFrom(origin) {
+    const [a, b] = [origin, this.info.origin_unix_ns].map((text) =>
+      /^(-?\d+)(?:\.(\d{1,3}))?$/.exec(text),
+    );
+    if (!a || !b) return 0;
+    const [from, to] = [a, b].map(([, whole, part = ""]) => BigInt(whole + part.padEnd(3, "0")));
+    return Number(from - to) / 1000;
+  }
+}
 
 /**
  * @param {RunApi} api
  * @param {AbortSignal} signal
- * @returns {Promise<Contents>}
  */
 export async function loadContents(api, signal) {
   // In this order, a change in between leaves an old version here, and so a second load.
   const info = await api.info(signal);
-  return { info, tracks: await api.tracks(signal) };
+  return new Contents(info, withPaths((await api.tracks(signal)).values()));
 }
 
 /**
- * What to add to a time that counts from one origin to have it count from another. Origins have
- * more digits than a double.
- * @param {string} from
- * @param {string} to
- */
-export function originShift(from, to) {
-  const [a, b] = [from, to].map((origin) => /^(-?\d+)(?:\.(\d{1,3}))?$/.exec(origin));
-  if (!a || !b) return 0;
-  const [psFrom, psTo] = [a, b].map(([, whole, part = ""]) => BigInt(whole + part.padEnd(3, "0")));
-  return Number(psFrom - psTo) / 1000;
-}
-
-/** @param {Track | undefined} track */
-function identityOf(track) {
-  return JSON.stringify([track?.host, track?.process_key, track?.name]);
-}
-
-/**
- * Ids hold while a live run only grows, but not when a host joins or a file is written anew.
- * @param {Contents} before
- * @param {Contents} after
- */
-function keepsIds(before, after) {
-  if (!after.info.is_live || before.info.hosts.length !== after.info.hosts.length) return false;
-  return [...before.tracks].every(
-    ([id, track]) => identityOf(track) === identityOf(after.tracks.get(id)),
-  );
-}
-
-/**
- * @param {Session} session
- * @param {Contents} before
- */
-function renumber(session, before) {
-  const ids = new Map([...session.tracks].map(([id, track]) => [identityOf(track), id]));
-  const { pinned, toggled } = session.arrangement.value;
-  session.arrange({
-    pinned: pinned.flatMap((id) => ids.get(identityOf(before.tracks.get(id))) ?? []),
-    toggled: toggled.filter((key) => !/^(track|pin):/.test(key)),
-  });
-  session.select(null);
-  session.mark.value = null;
-  session.numbering.value++;
-}
-
-/**
- * @param {Session} session
- * @param {Contents} contents
- */
-function replaceContents(session, contents) {
-  const before = session.contents.value;
-  const showedAll = lengthOf(session.view.value) >= lengthOf(session.bounds);
-  session.contents.value = contents;
-  if (!keepsIds(before, contents)) renumber(session, before);
-  const shift = originShift(before.info.origin_unix_ns, contents.info.origin_unix_ns);
-  if (showedAll && (session.following.value || !contents.info.is_live))
-    session.moveTo(session.bounds);
-  else if (session.following.value) session.follow();
-  else session.moveTo(shifted(session.view.value, shift));
-  if (!contents.info.is_recording) session.following.value = false;
-}
-
-/**
- * Loads the run again whenever the list gives it another version.
+ * Loads the run again whenever the list gives it another version, or no longer vouches for it.
  * @param {Session} session
  * @param {Feed} feed
  */
 export function keepCurrent(session, feed) {
+  const { api, lifetime, absence } = session;
   let isLoading = false;
   const check = async () => {
     const list = feed.runs.value;
-    const version = list?.runs.find((run) => run.name === session.api.run)?.version;
-    if (isLoading || !version || version === session.info.version) return;
+    if (isLoading || !list) return;
+    // Some runs, such as one host's folder, open by name without being listed.
+    const entry = list.runs.find((run) => run.name === session.info.name);
+    const isDoubtful = !entry || entry.state === "failed" || absence.value;
+    if (!isDoubtful && (entry.version ?? session.info.version) === session.info.version) return;
     isLoading = true;
     try {
-      const contents = await loadContents(session.api, session.lifetime);
-      if (contents.info.version !== session.info.version) replaceContents(session, contents);
+      const contents = await withRetries(() => loadContents(api, lifetime), lifetime);
+      const isNew = contents.info.version !== session.info.version || absence.value;
+      if (absence.value) session.report(null);
+      absence.value = null;
+      if (isNew) session.replaceContents(contents);
     } catch (error) {
-      session.report(error);
+      absence.value = error;
     }
     isLoading = false;
-    if (feed.runs.value !== list) void check();
+    if (feed.runs.value !== list && !lifetime.aborted) void check();
   };
-  feed.runs.watch(check, session.lifetime);
+  feed.runs.watch(check, lifetime);
+  feed.trouble.watch((outage) => {
+    if (!outage && mayPass(session.trouble.value)) session.report(null);
+  }, lifetime);
 }

@@ -1,6 +1,9 @@
 // Arranges a run's tracks into lanes, top to bottom: hosts, their processes, and their tracks.
 
 /** @import {Track} from "../api/answers.js" */
+/** @import {Contents} from "./contents.js" */
+/** @import {NamedTrack} from "./paths.js" */
+import { SEPARATOR, parentOf } from "./paths.js";
 
 export const ROW_HEIGHT = 18;
 export const LANE_PADDING = 3;
@@ -10,35 +13,47 @@ const COUNTER_HEIGHT = 44;
 // Past these, things start collapsed, so that the first screen shows the shape of the run.
 const MAX_OPEN_TRACKS = 300;
 const MAX_OPEN_HOSTS = 8;
-const MAX_OPEN_ROWS = 64;
+export const MAX_OPEN_ROWS = 64;
+// Of a thread that would stand between one host's devices and the next one's.
+const MAX_OPEN_ROWS_BETWEEN_DEVICES = 4;
 const SUMMARY_TRACKS = 5;
+
+// A fold's key is its lane's path, with these before it for a pinned copy, and for a group that a
+// filter has found. No path begins with a star.
+export const PINNED = `*pinned${SEPARATOR}`;
+export const FILTERED = `*filtered${SEPARATOR}`;
+/** In place of a path: every host and process that has no fold of its own. */
+export const ALL_GROUPS = "*groups";
 
 /**
  * What the user has chosen.
  * @typedef {object} Arrangement
  * @property {string} filter
- * @property {number[]} pinned Track ids.
- * @property {boolean | null} groupsOpen Whether hosts and processes are open; null to go by size.
- * @property {string[]} toggled The keys of the lanes that are the other way from their default.
+ * @property {string[]} pinned Tracks' paths.
+ * @property {Map<string, boolean>} folds Whether a lane is open, where that is not left to its size.
  */
 
 /**
  * @typedef {object} Lane
  * @property {"host" | "process" | "track"} kind
- * @property {string} key
+ * @property {string} path
+ * @property {string} key Of its fold.
  * @property {string} name
  * @property {Lane | null} parent
- * @property {Track[]} tracks Its own, or all of a group's that pass the filter.
- * @property {Track[]} summary Those that stand for a collapsed group.
+ * @property {NamedTrack[]} tracks Its own, or all of a group's that pass the filter.
+ * @property {NamedTrack[]} summary Those that stand for a collapsed group.
  * @property {boolean} isOpen
  * @property {boolean} isPinned Whether this is the copy that stays at the top.
  * @property {number} top
  * @property {number} height
  */
 
+/** @typedef {{path: string, offset: number}} Anchor A height, as so many pixels into a lane. */
+
 /**
  * The tracks with most slices, leaving out those that only describe others' work.
- * @param {Track[]} tracks
+ * @template {Track} T
+ * @param {T[]} tracks
  * @param {number} count
  */
 export function busiest(tracks, count) {
@@ -49,11 +64,11 @@ export function busiest(tracks, count) {
 }
 
 /**
- * @param {Track[]} tracks
- * @param {(track: Track) => string} keyOf
+ * @param {NamedTrack[]} tracks
+ * @param {(track: NamedTrack) => string} keyOf
  */
-function grouped(tracks, keyOf) {
-  /** @type {Map<string, Track[]>} */
+export function grouped(tracks, keyOf) {
+  /** @type {Map<string, NamedTrack[]>} */
   const groups = new Map();
   for (const track of tracks) {
     const group = groups.get(keyOf(track));
@@ -69,6 +84,21 @@ export function heightOf(lanes) {
   return last ? last.top + last.height : 0;
 }
 
+/**
+ * The place of the first lane that reaches below `y`.
+ * @param {Lane[]} lanes
+ * @param {number} y
+ */
+export function firstBelow(lanes, y) {
+  let low = 0;
+  for (let high = lanes.length; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (lanes[middle].top + lanes[middle].height <= y) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 /** Immutable. */
 export class Outline {
   /** @type {Lane[]} */
@@ -80,46 +110,86 @@ export class Outline {
    * @type {Map<number, Lane>}
    */
   homes = new Map();
-  #toggled;
+  #folds;
+  /** The paths of the processes that come first in their hosts. */
+  #devices;
 
   /**
-   * @param {Map<number, Track>} tracks In the order in which to show them.
+   * @param {Contents} contents
    * @param {Arrangement} arrangement
+   * @param {boolean} [favoursDevices] False for the server's order, with no thread collapsed for them.
    */
-  constructor(tracks, { filter, pinned, groupsOpen, toggled }) {
-    this.#toggled = new Set(toggled);
-    const all = [...tracks.values()];
+  constructor(contents, { filter, pinned, folds }, favoursDevices = true) {
+    this.#folds = folds;
+    const all = [...contents.tracks.values()];
     this.hasManyHosts = all.some((track) => track.host !== all[0].host);
+    const deviceTracks = all.filter((track) => favoursDevices && track.kind === "device");
+    this.#devices = new Set(deviceTracks.map((track) => parentOf(track.path)));
 
     const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
     const shown = all.filter((track) => {
-      const path = `${this.hasManyHosts ? track.host : ""} ${track.process} ${track.name}`;
-      return words.every((word) => path.toLowerCase().includes(word));
+      const names = `${this.hasManyHosts ? track.host : ""} ${track.process} ${track.name}`;
+      return words.every((word) => names.toLowerCase().includes(word));
     });
-    const hosts = grouped(shown, (track) => track.host);
+    const hosts = grouped(shown, (track) => parentOf(parentOf(track.path)));
     const isSmall = words.length > 0 || all.length <= MAX_OPEN_TRACKS;
-    const openHosts = groupsOpen ?? (isSmall || hosts.size <= MAX_OPEN_HOSTS);
-    for (const [name, members] of hosts) {
-      const host = this.hasManyHosts
-        ? this.#addGroup("host", `host:${name}`, name, members, null, openHosts)
-        : null;
-      if (host?.isOpen ?? true) this.#addProcesses(members, host, groupsOpen ?? isSmall);
+    /** What the keys of groups' folds begin with. */
+    this.groupPrefix = words.length > 0 ? FILTERED : "";
+    const areGroupsOpen = folds.get(this.groupPrefix + ALL_GROUPS);
+    /** For groups that have no fold of their own. */
+    this.startsOpen = {
+      host: areGroupsOpen ?? (isSmall || hosts.size <= MAX_OPEN_HOSTS),
+      process: areGroupsOpen ?? isSmall,
+    };
+    for (const [path, members] of hosts) {
+      const host = this.hasManyHosts ? this.#addGroup("host", path, members, null) : null;
+      if (host?.isOpen ?? true) this.#addProcesses(members, host);
     }
-    for (const track of pinned.flatMap((id) => tracks.get(id) ?? [])) {
-      this.#addTrack(this.pinned, track, null);
-    }
+    for (const track of contents.tracksAt(pinned)) this.#addTrack(this.pinned, track, null);
   }
 
   /**
-   * @param {Track[]} tracks Of one host.
-   * @param {Lane | null} host
-   * @param {boolean} startsOpen
+   * A track's pinned copy.
+   * @param {number} id
    */
-  #addProcesses(tracks, host, startsOpen) {
-    const processes = grouped(tracks, (track) => `process:${track.host}/${track.process_key}`);
-    for (const [key, members] of processes) {
-      const process = this.#addGroup("process", key, members[0].process, members, host, startsOpen);
+  pinOf(id) {
+    return this.pinned.find((lane) => lane.tracks[0].id === id);
+  }
+
+  /**
+   * @param {number} y
+   * @returns {Anchor | null} Null at the very top, which stays the top whatever comes to be there.
+   */
+  anchorAt(y) {
+    const lane = this.lanes.at(firstBelow(this.lanes, y));
+    return lane && y > 0 ? { path: lane.path, offset: y - lane.top } : null;
+  }
+
+  /**
+   * Where an anchor is, or else the top of the lane or group that it has been collapsed into.
+   * @param {Anchor} anchor
+   */
+  locate({ path, offset }) {
+    for (let wanted = path; wanted; wanted = parentOf(wanted)) {
+      const lane = this.lanes.find((lane) => lane.path === wanted);
+      if (lane) return lane.top + (wanted === path && offset < lane.height ? offset : 0);
+    }
+    return undefined;
+  }
+
+  /**
+   * @param {NamedTrack[]} tracks Of one host.
+   * @param {Lane | null} host
+   */
+  #addProcesses(tracks, host) {
+    const processes = [...grouped(tracks, (track) => parentOf(track.path))];
+    processes.sort(([a], [b]) => Number(this.#devices.has(b)) - Number(this.#devices.has(a)));
+    for (const [path, members] of processes) {
+      const process = this.#addGroup("process", path, members, host);
       if (!process.isOpen) continue;
+      // PyTorch files a thread whose process it does not know under GPU 0.
+      if (this.#devices.has(path))
+        members.sort((a, b) => Number(a.kind === "host") - Number(b.kind === "host"));
       for (const track of members) {
         this.homes.set(track.id, this.#addTrack(this.lanes, track, process));
       }
@@ -128,17 +198,17 @@ export class Outline {
 
   /**
    * @param {"host" | "process"} kind
-   * @param {string} key
-   * @param {string} name
-   * @param {Track[]} tracks
+   * @param {string} path
+   * @param {NamedTrack[]} tracks
    * @param {Lane | null} parent
-   * @param {boolean} startsOpen
    */
-  #addGroup(kind, key, name, tracks, parent, startsOpen) {
-    const isOpen = startsOpen !== this.#toggled.has(key);
+  #addGroup(kind, path, tracks, parent) {
+    const key = this.groupPrefix + path;
+    const isOpen = this.#folds.get(key) ?? this.startsOpen[kind];
     const summary = isOpen ? [] : busiest(tracks, SUMMARY_TRACKS);
     const place = { isPinned: false, top: heightOf(this.lanes), height: GROUP_HEIGHT };
-    const lane = { kind, key, name, parent, tracks, summary, isOpen, ...place };
+    const name = tracks[0][kind];
+    const lane = { kind, path, key, name, parent, tracks, summary, isOpen, ...place };
     this.lanes.push(lane);
     if (!isOpen) for (const track of tracks) this.homes.set(track.id, lane);
     return lane;
@@ -146,27 +216,23 @@ export class Outline {
 
   /**
    * @param {Lane[]} lanes
-   * @param {Track} track
+   * @param {NamedTrack} track
    * @param {Lane | null} parent
    */
   #addTrack(lanes, track, parent) {
+    const { path, name } = track;
     const isPinned = lanes === this.pinned;
-    const key = `${isPinned ? "pin" : "track"}:${track.id}`;
-    const isOpen = track.rows <= 1 || track.rows <= MAX_OPEN_ROWS !== this.#toggled.has(key);
+    const key = (isPinned ? PINNED : "") + path;
+    const isBetweenDevices =
+      parent?.parent && !this.groupPrefix && this.#devices.size && !this.#devices.has(parent.path);
+    const mostRows = isBetweenDevices ? MAX_OPEN_ROWS_BETWEEN_DEVICES : MAX_OPEN_ROWS;
+    const isOpen = track.rows <= 1 || (this.#folds.get(key) ?? track.rows <= mostRows);
     const rows = isOpen ? Math.max(1, track.rows) : 1;
     const height = track.kind === "counter" ? COUNTER_HEIGHT : rows * ROW_HEIGHT + 2 * LANE_PADDING;
     const place = { isPinned, top: heightOf(lanes), height };
+    const content = { tracks: [track], summary: [] };
     /** @type {Lane} */
-    const lane = {
-      kind: "track",
-      key,
-      name: track.name,
-      parent,
-      tracks: [track],
-      summary: [],
-      isOpen,
-      ...place,
-    };
+    const lane = { kind: "track", path, key, name, parent, isOpen, ...content, ...place };
     lanes.push(lane);
     return lane;
   }

@@ -1,10 +1,10 @@
 // Which lanes and rows are on screen, and where.
 
-/** @import {Lane, Outline} from "../model/outline.js" */
-/** @import {RowAddress} from "../model/strips.js" */
-import { clamp } from "../base/span.js";
-import { GROUP_HEIGHT, LANE_PADDING, ROW_HEIGHT, heightOf } from "../model/outline.js";
-import { WHOLE_TRACK } from "../model/strips.js";
+/** @import {Lane, Outline} from "./outline.js" */
+/** @import {RowAddress} from "./strips.js" */
+import { between, clamp } from "../base/span.js";
+import { GROUP_HEIGHT, LANE_PADDING, ROW_HEIGHT, firstBelow, heightOf } from "./outline.js";
+import { WHOLE_TRACK } from "./strips.js";
 
 const MAX_PINNED_SHARE = 0.5;
 export const DIVIDER_HEIGHT = 3;
@@ -21,19 +21,10 @@ export const DIVIDER_HEIGHT = 3;
  */
 
 /**
- * The place of the first lane that reaches below `y`.
- * @param {Lane[]} lanes
- * @param {number} y
+ * A height that stays with its lane when the lanes are scrolled. It is given for both lists of
+ * lanes: in the one that it is not in, it is the nearest height in sight.
+ * @typedef {{isPinned: boolean, pinnedY: number, mainY: number}} Spot
  */
-function firstBelow(lanes, y) {
-  let low = 0;
-  for (let high = lanes.length; low < high; ) {
-    const middle = (low + high) >> 1;
-    if (lanes[middle].top + lanes[middle].height <= y) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
 
 /**
  * How far below its lane's top a row is drawn.
@@ -75,6 +66,7 @@ export class Screen {
   /** @type {PlacedLane[]} */
   lanes = [];
   #outline;
+  #belowHeading;
 
   /**
    * @param {Outline} outline
@@ -87,7 +79,7 @@ export class Screen {
     this.height = height;
     this.pinnedHeight = Math.min(heightOf(pinned), Math.floor(height * MAX_PINNED_SHARE));
     this.maxPinnedScroll = heightOf(pinned) - this.pinnedHeight;
-    this.pinnedScroll = clamp(pinnedScroll, 0, this.maxPinnedScroll);
+    this.pinnedScroll = Math.round(clamp(pinnedScroll, 0, this.maxPinnedScroll));
     this.#place(pinned, -this.pinnedScroll, 0, this.pinnedHeight);
 
     this.mainTop = pinned.length ? this.pinnedHeight + DIVIDER_HEIGHT : 0;
@@ -102,6 +94,7 @@ export class Screen {
       top += Math.min(GROUP_HEIGHT, last.top + last.height - this.scroll);
       this.#place([heading], top - GROUP_HEIGHT - heading.top, this.mainTop, top);
     }
+    this.#belowHeading = top;
     this.#place(lanes, this.mainTop - this.scroll, top, height);
     this.rows = this.lanes.flatMap((placed) => placed.rows);
   }
@@ -127,30 +120,70 @@ export class Screen {
   }
 
   /**
-   * The ids of the tracks between two heights, with those that collapsed groups hide.
-   * @param {number} top
-   * @param {number} bottom
+   * @param {number} y
+   * @returns {Spot}
    */
-  tracksBetween(top, bottom) {
-    const lanes = this.lanes.filter((placed) => placed.top <= bottom && top < placed.bottom);
-    const shown = lanes.filter(({ lane }) => lane.kind === "track" || !lane.isOpen);
-    return new Set(shown.flatMap(({ lane }) => lane.tracks.map((track) => track.id)));
+  spotAt(y) {
+    return {
+      isPinned: this.mainTop > 0 && y < this.pinnedHeight,
+      pinnedY: clamp(y, 0, this.pinnedHeight - 1) + this.pinnedScroll,
+      mainY: clamp(y, this.#belowHeading, this.height - 1) - this.mainTop + this.scroll,
+    };
   }
 
   /**
-   * Where a row's top is, or would be if the screen were taller. Null if the filter hides it.
+   * The tracks between two spots, in sight or not, with those that collapsed groups hide.
+   * @param {Spot} a
+   * @param {Spot} b
+   */
+  tracksBetween(a, b) {
+    const { lanes, pinned } = this.#outline;
+    /**
+     * @param {Lane[]} list
+     * @param {{start: number, end: number}} heights
+     */
+    const within = (list, { start, end }) =>
+      list.slice(firstBelow(list, start), firstBelow(list, end) + 1);
+    const crossed = [
+      ...(a.isPinned || b.isPinned ? within(pinned, between(a.pinnedY, b.pinnedY)) : []),
+      ...(a.isPinned && b.isPinned ? [] : within(lanes, between(a.mainY, b.mainY))),
+    ];
+    return crossed.flatMap((lane) => (lane.kind === "track" || !lane.isOpen ? lane.tracks : []));
+  }
+
+  /**
+   * The lane in which a row is in sight, a pinned one first, and the height of the row's middle.
    * @param {RowAddress} address
    */
-  locate({ track, row }) {
-    const pin = this.#outline.pinned.find((lane) => lane.tracks[0].id === track);
-    if (pin) {
-      const y = pin.top + rowOffset(pin, row) - this.pinnedScroll;
-      return Math.min(y, this.pinnedHeight - ROW_HEIGHT / 2);
+  find({ track, row }) {
+    for (const lane of [this.#outline.pinOf(track), this.#outline.homes.get(track)]) {
+      const placed = this.lanes.find((placed) => placed.lane === lane);
+      if (!lane || !placed) continue;
+      const y = placed.y + rowOffset(lane, row) + ROW_HEIGHT / 2;
+      if (placed.top <= y && y <= placed.bottom) return { lane, y };
     }
-    const lane = this.#outline.homes.get(track);
+    return undefined;
+  }
+
+  /**
+   * The height of a row's middle, or what it would be if the screen were taller. Where that would
+   * seem to be in another lane, it is the edge that the row has scrolled past, with the way to it.
+   * @param {RowAddress} address
+   * @returns {{y: number, beyond?: "up" | "down"} | null} Null if the filter hides it.
+   */
+  locate(address) {
+    const found = this.find(address);
+    if (found) return { y: found.y };
+    const lane = this.#outline.pinOf(address.track) ?? this.#outline.homes.get(address.track);
     if (!lane) return null;
-    const y = this.mainTop + lane.top + rowOffset(lane, row) - this.scroll;
-    // What has scrolled under the pinned lanes must not seem to be among them.
-    return this.mainTop > 0 ? Math.max(y, this.mainTop - ROW_HEIGHT / 2) : y;
+    const half = ROW_HEIGHT / 2;
+    const middle = lane.top + rowOffset(lane, address.row) + half;
+    if (lane.isPinned) {
+      const y = middle - this.pinnedScroll;
+      return y < 0 ? { y } : { y: this.pinnedHeight - half, beyond: "down" };
+    }
+    const y = this.mainTop + middle - this.scroll;
+    const isCovered = y < this.#belowHeading && (y >= 0 || this.mainTop > 0);
+    return isCovered ? { y: this.mainTop + half, beyond: "up" } : { y };
   }
 }

@@ -1,9 +1,10 @@
 // Finds slices in the whole run, and steps through them.
 
 /** @import {Slice} from "../api/answers.js" */
-/** @import {Parameters} from "../api/client.js" */
+/** @import {Parameters} from "../api/http.js" */
 /** @import {Session} from "./session.js" */
 import { decimal } from "../api/client.js";
+import { withRetries } from "../api/http.js";
 import { Observable } from "../base/observable.js";
 import { Latest, sleep } from "../base/tasks.js";
 
@@ -13,62 +14,48 @@ export const TYPING_PAUSE_MS = 200;
 const MAX_TIES = 200;
 
 /** @typedef {{text: string, mode: string}} Query The mode is a key of SEARCH_MODES. */
-/** @typedef {{total?: number, position?: number, error?: unknown}} Tally Empty while unknown. */
+
+/**
+ * Empty while unknown.
+ * @typedef {object} Tally
+ * @property {number} [total]
+ * @property {number} [position] Of the selected slice, if that is a match.
+ * @property {unknown} [error]
+ */
 
 export class Search {
-  query = new Observable(/** @type {Query} */ ({ text: "", mode: "name" }));
   tally = new Observable(/** @type {Tally} */ ({}));
   #session;
   #counting;
-  #stepping;
-  /**
-   * The steps that are still to be taken, so that quick key presses all count.
-   * @type {number[]}
-   */
-  #steps = [];
   /** @param {unknown} error */
-  #fail = (error) => {
-    this.#steps = [];
-    this.tally.value = { error };
-  };
+  #fail = (error) => void (this.tally.value = { error });
 
   /** @param {Session} session */
   constructor(session) {
     this.#session = session;
     this.#counting = new Latest(session.lifetime);
-    this.#stepping = new Latest(session.lifetime);
-    this.query.watch(() => {
-      this.#stepping.abort();
-      this.#steps = [];
+    session.query.watch(() => {
       this.tally.value = {};
-      this.#count();
+      this.#count(TYPING_PAUSE_MS);
     });
-    session.contents.watch(() => this.#count());
-  }
-
-  /** @returns {Parameters} */
-  get filter() {
-    const { text, mode } = this.query.value;
-    if (mode === "arg") return { arg: text };
-    return { q: text, match: mode === "regex" ? "regex" : undefined, ignore_case: true };
+    session.contents.onChange(() => this.#count(0));
+    session.selection.slice.onChange(() => this.#count(0));
   }
 
   /**
    * Goes to the next or previous match, from the selected slice or else from the edge of the view.
    * @param {1 | -1} direction
+   * @param {boolean} [isRepeat] Of a key that is held.
    */
-  step(direction) {
-    if (!this.query.value.text || this.#steps.push(direction) > 1) return;
-    this.#counting.abort();
-    this.#stepping.run(async (signal) => {
-      /** @type {Slice | null} */
-      let slice = null;
-      for (; this.#steps.length > 0; this.#steps.shift()) {
-        slice = await this.#neighbour(this.#steps[0], signal);
-        if (slice) this.#session.goTo(slice);
-      }
-      if (slice) await this.#number(slice, signal);
-    }, this.#fail);
+  step(direction, isRepeat) {
+    const { query } = this.#session;
+    const asked = query.value;
+    if (!asked.text) return;
+    void this.#session.walk(async (from, signal) => {
+      if (query.value !== asked) return undefined;
+      const next = await this.#neighbour(from, direction, signal).catch(this.#fail);
+      return query.value === asked ? next : undefined;
+    }, isRepeat);
   }
 
   /**
@@ -76,48 +63,51 @@ export class Search {
    * @param {AbortSignal} signal
    */
   find(parameters, signal) {
-    return this.#session.api.search({ ...this.filter, limit: 1, ...parameters }, signal);
+    const { text, mode } = this.#session.query.value;
+    const filter =
+      mode === "arg"
+        ? { arg: text }
+        : { q: text, match: mode === "regex" ? "regex" : undefined, ignore_case: true };
+    return this.#session.api.search({ ...filter, limit: 1, ...parameters }, signal);
   }
 
-  #count() {
+  /** @param {number} pause In milliseconds. */
+  #count(pause) {
     this.#counting.run(async (signal) => {
-      if (!this.query.value.text) return;
-      await sleep(TYPING_PAUSE_MS, signal);
-      const { total } = await this.find({}, signal);
-      this.tally.value = { position: this.tally.value.position, total };
+      if (!this.#session.query.value.text) return;
+      await sleep(pause, signal);
+      this.tally.value = await withRetries(() => this.#takeTally(signal), signal, this.#fail);
     }, this.#fail);
   }
 
   /**
-   * @param {number} direction
+   * A match's place comes from those that start earlier, and its place among its ties.
    * @param {AbortSignal} signal
+   * @returns {Promise<Tally>}
    */
-  async #neighbour(direction, signal) {
-    const order = direction > 0 ? "time" : "reverse";
-    const { start, end } = this.#session.view.value;
-    const after = this.#session.selectedId;
-    const from = after ? { after } : { from_ns: decimal(direction > 0 ? start : end) };
-    let found = await this.find({ order, ...from }, signal);
-    if (found.total > 0 && found.matches.length === 0) found = await this.find({ order }, signal);
-    this.tally.value = { position: this.tally.value.position, total: found.total };
-    return found.matches.at(0) ?? null;
+  async #takeTally(signal) {
+    const slice = this.#session.selection.slice.value;
+    if (!slice) return { total: (await this.find({}, signal)).total };
+    const start = decimal(slice.start_ns);
+    const { total, matches } = await this.find({ from_ns: start, limit: MAX_TIES }, signal);
+    const tie = matches.findIndex((match) => match.id === slice.id);
+    if (tie < 0) return { total };
+    const isFirst = slice.start_ns <= this.#session.info.start_ns;
+    const earlier = isFirst ? 0 : (await this.find({ end_ns: start }, signal)).total;
+    return { total, position: earlier + tie + 1 };
   }
 
   /**
-   * Finds a match's place among all: those that start earlier, and its place among its ties.
-   * @param {Slice} slice
+   * @param {Slice | null} slice
+   * @param {number} direction
    * @param {AbortSignal} signal
    */
-  async #number({ id, start_ns: start }, signal) {
-    const isFirst = start <= this.#session.info.start_ns;
-    const [earlier, later] = await Promise.all([
-      isFirst ? { total: 0 } : this.find({ end_ns: decimal(start) }, signal),
-      this.find({ from_ns: decimal(start), limit: MAX_TIES }, signal),
-    ]);
-    const tie = later.matches.findIndex((match) => match.id === id);
-    this.tally.value = {
-      total: later.total,
-      position: tie < 0 ? undefined : earlier.total + tie + 1,
-    };
+  async #neighbour(slice, direction, signal) {
+    const order = direction > 0 ? "time" : "reverse";
+    const { start, end } = this.#session.view.value;
+    const from = slice ? { after: slice.id } : { from_ns: decimal(direction > 0 ? start : end) };
+    let found = await this.find({ order, ...from }, signal);
+    if (found.total > 0 && found.matches.length === 0) found = await this.find({ order }, signal);
+    return found.matches.at(0);
   }
 }

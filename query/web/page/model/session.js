@@ -1,14 +1,18 @@
-// One open run: what it holds, which part is in view, and what is selected.
+// One open run, and the one owner of all that the user has chosen in it. The timeline, the drawer
+// and the address bar show this state and ask for changes to it; none keeps a part of its own.
 
-/** @import {RunInfo, Slice, SliceDetails, Track} from "../api/answers.js" */
-/** @import {RunApi} from "../api/client.js" */
+/** @import {Slice} from "../api/answers.js" */
+/** @import {Details, RunApi} from "../api/client.js" */
 /** @import {Span} from "../base/span.js" */
-/** @import {Arrangement, Lane} from "./outline.js" */
-/** @import {RowAddress} from "./strips.js" */
+/** @import {Contents} from "./contents.js" */
+/** @import {ScrollState} from "./layout.js" */
+/** @import {Arrangement} from "./outline.js" */
+/** @import {Query} from "./search.js" */
+/** @import {Area, SliceName} from "./selection.js" */
 import { Observable } from "../base/observable.js";
 import { confined, lengthOf, scaled, shifted, spanOf, timeAt } from "../base/span.js";
-import { Latest } from "../base/tasks.js";
-import { Outline } from "./outline.js";
+import { Layout } from "./layout.js";
+import { Selection } from "./selection.js";
 
 const FRAME_MARGIN = 1.25;
 // A slice that is gone to is zoomed in on if it is less than the first share of the view, until it
@@ -16,45 +20,55 @@ const FRAME_MARGIN = 1.25;
 const MIN_REVEALED_SHARE = 0.002;
 const REVEALED_SHARE = 0.05;
 
-/** @typedef {{info: RunInfo, tracks: Map<number, Track>}} Contents */
-/** @typedef {Span & {kind: "area", tracks: Set<number> | null}} Area With null for all tracks. */
-/** @typedef {Area | {kind: "slice", slice: SliceDetails} | null} Selection */
+export const TABS = /** @type {const} */ ([
+  "Selection",
+  "Matches",
+  "Statistics",
+  "Flame graph",
+  "Steps",
+  "Memory",
+  "Run",
+]);
+/** @typedef {typeof TABS[number]} Tab */
+/** @type {(Tab | null)[]} */
+export const AREA_TABS = ["Selection", "Flame graph", "Memory"];
 
 /**
- * @template T
- * @param {T[]} list
- * @param {T} value
+ * All that a link holds. Times count from the run's origin, and nothing is named by an id, except a
+ * slice whose details have yet to come.
+ * @typedef {object} ViewState
+ * @property {Span | null} view Null for the whole run.
+ * @property {Arrangement} arrangement
+ * @property {ScrollState} scroll
+ * @property {Area | null} area
+ * @property {SliceName | string | null} slice
+ * @property {boolean} revealsSlice Whether it must be in sight, even if that takes more scrolling.
+ * @property {Span | null} mark
+ * @property {Query} query
+ * @property {Tab | null} tab
+ * @property {number | null} drawerHeight
  */
-function toggledIn(list, value) {
-  return list.includes(value) ? list.filter((other) => other !== value) : [...list, value];
-}
+
+/** @typedef {(from: Details | null, signal: AbortSignal) => Promise<Slice | undefined>} Move */
 
 export class Session {
-  arrangement = new Observable(
-    /** @type {Arrangement} */ ({ filter: "", pinned: [], groupsOpen: null, toggled: [] }),
-  );
-  /** How many pixels the lanes are scrolled down. */
-  scroll = new Observable(0);
-  selection = new Observable(/** @type {Selection} */ (null));
-  /** An area that is still being dragged out. */
-  draft = new Observable(/** @type {Area | null} */ (null));
-  mark = new Observable(/** @type {Span | null} */ (null));
-  /** A row to scroll into sight. */
-  sought = new Observable(/** @type {RowAddress | null} */ (null));
+  query = new Observable(/** @type {Query} */ ({ text: "", mode: "name" }));
+  /** Null while the drawer is shut. */
+  tab = new Observable(/** @type {Tab | null} */ (null));
+  /** In pixels, or null to suit the tab. */
+  drawerHeight = new Observable(/** @type {number | null} */ (null));
   /** Rises when the ids of tracks and slices have changed their meaning. */
   numbering = new Observable(0);
+  /** Why the server no longer has the run, or null. */
+  absence = new Observable(/** @type {unknown} */ (null));
   /** What went wrong last, or null. */
   trouble = new Observable(/** @type {unknown} */ (null));
   /** @param {unknown} error */
-  report = (error) => (this.trouble.value = error);
-  /**
-   * The slice that is selected, or will be once its details have come.
-   * @type {string | null}
-   */
-  selectedId = null;
-  #selecting;
-  /** @type {Map<string, Span[]>} */
-  #gaps = new Map();
+  report = (error) => void (this.trouble.value = error);
+  /** @type {Move[]} */
+  #moves = [];
+  /** @param {Slice} slice */
+  #reveal = (slice) => this.layout.reveal(slice);
 
   /**
    * @param {RunApi} api
@@ -64,21 +78,12 @@ export class Session {
   constructor(api, contents, lifetime) {
     this.api = api;
     this.lifetime = lifetime;
-    this.#selecting = new Latest(lifetime);
     this.contents = new Observable(contents);
     this.view = new Observable(this.bounds);
     /** Whether the view moves with the end of a run that is being recorded. */
     this.following = new Observable(contents.info.is_recording);
-    this.outline = new Observable(new Outline(new Map(), this.arrangement.value));
-    const layOut = () => (this.outline.value = new Outline(this.tracks, this.arrangement.value));
-    this.arrangement.watch(layOut);
-    this.contents.watch(({ info }) => {
-      const spans = info.hosts.map(({ gaps }) =>
-        gaps.map((gap) => ({ start: gap.start_ns, end: gap.end_ns })),
-      );
-      this.#gaps = new Map(info.hosts.map(({ name }, i) => [name, spans[i]]));
-      layOut();
-    });
+    this.layout = new Layout(this.contents);
+    this.selection = new Selection(api, this.contents, lifetime, this.report);
   }
 
   get info() {
@@ -95,29 +100,62 @@ export class Session {
     return end > start ? { start, end } : { start: start - 1, end: start + 1 };
   }
 
-  get selectedSlice() {
-    return this.selection.value?.kind === "slice" ? this.selection.value.slice : null;
+  /** @returns {ViewState} */
+  get state() {
+    const { view, layout, selection } = this;
+    return {
+      view: lengthOf(view.value) < lengthOf(this.bounds) ? view.value : null,
+      arrangement: layout.arrangement.value,
+      scroll: layout.scrollState,
+      area: selection.area.value,
+      slice: selection.target.value,
+      revealsSlice: selection.slice.value !== null && layout.shows(selection.slice.value),
+      mark: selection.mark.value,
+      query: this.query.value,
+      tab: this.tab.value,
+      drawerHeight: this.drawerHeight.value,
+    };
   }
 
-  get selectedArea() {
-    return this.selection.value?.kind === "area" ? this.selection.value : null;
+  /** @param {ViewState} state */
+  restore(state) {
+    const { selection } = this;
+    this.moveTo(state.view ?? this.bounds);
+    this.layout.restore(state.arrangement, state.scroll);
+    selection.area.value = state.area;
+    selection.mark.value = state.mark;
+    selection.selectSlice(state.slice, state.revealsSlice ? this.#reveal : undefined);
+    this.query.value = state.query;
+    this.tab.value = state.tab;
+    this.drawerHeight.value = state.drawerHeight;
   }
 
-  get shownArea() {
-    return this.draft.value ?? this.selectedArea;
-  }
-
-  /** @returns {Span | null} */
-  get selectedSpan() {
-    return this.selectedSlice ? spanOf(this.selectedSlice) : this.selectedArea;
+  /** @param {() => void} watcher Is called whenever `state` may have changed. */
+  watchState(watcher) {
+    const { outline, scroll, pinnedScroll } = this.layout;
+    const { area, target, slice, mark } = this.selection;
+    const parts = [this.view, outline, scroll, pinnedScroll, area, target, slice, mark];
+    for (const part of [...parts, this.query, this.tab, this.drawerHeight]) part.watch(watcher);
   }
 
   /**
-   * When a live host was not being recorded.
-   * @param {string} host
+   * Takes another version of the run, in which ids and the origin may differ, and keeps the place.
+   * @param {Contents} contents
    */
-  gapsOf(host) {
-    return this.#gaps.get(host) ?? [];
+  replaceContents(contents) {
+    const before = this.contents.value;
+    const { view, revealsSlice } = this.state;
+    const shownView = this.view.value;
+    const shift = contents.shiftFrom(before.info.origin_unix_ns);
+    this.contents.value = contents;
+    if (!contents.keepsIdsOf(before)) {
+      this.selection.carryOver(shift, revealsSlice ? this.#reveal : undefined);
+      this.numbering.value++;
+    }
+    if (!view && (this.following.value || !contents.info.is_live)) this.moveTo(this.bounds);
+    else if (this.following.value) this.follow();
+    else this.moveTo(shifted(shownView, shift));
+    if (!contents.info.is_recording) this.following.value = false;
   }
 
   /** @param {Span} span */
@@ -159,62 +197,32 @@ export class Session {
     this.following.value = true;
   }
 
-  /** @param {Partial<Arrangement>} change */
-  arrange(change) {
-    this.arrangement.value = { ...this.arrangement.value, ...change };
-  }
-
-  /** @param {Lane} lane */
-  toggleLane(lane) {
-    this.arrange({ toggled: toggledIn(this.arrangement.value.toggled, lane.key) });
-  }
-
-  /** @param {number} track */
-  togglePin(track) {
-    this.arrange({ pinned: toggledIn(this.arrangement.value.pinned, track) });
-  }
-
-  /** @param {Area | null} area */
-  select(area) {
-    this.#selecting.abort();
-    this.selectedId = null;
-    this.selection.value = area;
-  }
-
-  finishDraft() {
-    const area = this.draft.value;
-    this.draft.value = null;
-    if (area) this.select(lengthOf(area) > 0 ? area : null);
-  }
-
   /**
-   * @param {string} id
-   * @param {boolean} [seeksRow] Whether to scroll to it, should the drawer come to hide it.
+   * Selects an area alone, and shows it in the drawer.
+   * @param {Area | null} area Null to select nothing.
    */
-  selectSlice(id, seeksRow = true) {
-    this.selectedId = id;
-    this.#selecting.run(
-      async (signal) => {
-        const slice = await this.api.slice(id, signal);
-        this.selection.value = { kind: "slice", slice };
-        if (seeksRow) this.sought.value = { track: slice.track, row: slice.row };
-      },
-      (error) => {
-        this.select(null);
-        this.report(error);
-      },
-    );
+  selectArea(area) {
+    this.selection.selectSlice(null);
+    this.selection.area.value = area;
+    if (area && !AREA_TABS.includes(this.tab.value)) this.tab.value = "Selection";
   }
 
   /**
-   * Selects a slice and brings it into sight, moving no more than is needed.
+   * Selects a slice alone, and shows it in the drawer, which must not come to hide it.
+   * @param {string} id
+   */
+  selectSlice(id) {
+    this.selection.area.value = null;
+    this.selection.selectSlice(id, (slice) => (this.layout.sought.value = slice));
+    this.tab.value = "Selection";
+  }
+
+  /**
+   * Selects a slice and brings it into sight, moving no more than is needed. The area and the
+   * drawer's tab stay, since whoever chooses from a list is likely to choose from it again.
    * @param {Slice} slice
    */
   goTo(slice) {
-    if (!this.outline.value.homes.has(slice.track)) this.arrange({ filter: "" });
-    const home = () => this.outline.value.homes.get(slice.track);
-    for (let lane = home(); lane && !lane.isOpen; lane = home()) this.toggleLane(lane);
-
     const span = spanOf(slice);
     const view = this.view.value;
     const share = lengthOf(span) / lengthOf(view);
@@ -224,6 +232,32 @@ export class Session {
       const centred = shifted(view, timeAt(span, 0.5) - timeAt(view, 0.5));
       this.moveTo(share * FRAME_MARGIN < 1 ? centred : scaled(span, FRAME_MARGIN));
     }
-    this.selectSlice(slice.id);
+    this.layout.reveal(slice);
+    this.selection.selectSlice(slice.id);
+  }
+
+  /**
+   * Goes from the selected slice to another, after the moves that are still to be made, so that
+   * quick key presses all count. Selecting something else cancels them.
+   * @param {Move} move
+   * @param {boolean} [isRepeat] Of a key that is held, whose moves must not pile up.
+   */
+  async walk(move, isRepeat = false) {
+    const { selection } = this;
+    if ((isRepeat && this.#moves.length > 0) || this.#moves.push(move) > 1) return;
+    try {
+      for (; this.#moves.length > 0; this.#moves.shift()) {
+        await selection.settle();
+        const target = selection.target.value;
+        const next = await this.#moves[0](selection.slice.value, this.lifetime);
+        if (selection.target.value !== target) break;
+        if (!next) continue;
+        this.goTo(next);
+        if (this.tab.value !== "Matches") this.tab.value = "Selection";
+      }
+    } catch (error) {
+      this.report(error);
+    }
+    this.#moves = [];
   }
 }

@@ -2,13 +2,15 @@
 
 /** @import {Capture, Captures} from "../api/answers.js" */
 /** @import {Feed} from "../api/feed.js" */
-import { call } from "../api/client.js";
+import { call } from "../api/http.js";
 import { el, fill, setChildren } from "../base/dom.js";
+import { recall, remember } from "../base/storage.js";
 import { Latest } from "../base/tasks.js";
 import { button, errorNote, menu, openDialog } from "../base/widgets.js";
 import { linkToRun } from "../model/link.js";
 
 const MAX_SHOWN = 4;
+const LAST_ADDRESS = "capture.address";
 const GOOD_ENDS = ["succeeded", "partial", "cancelled"];
 // By the names that the API gives them.
 const TRACERS = {
@@ -29,8 +31,11 @@ function field(label, control) {
   return el("label", "field", el("span", {}, label), control);
 }
 
-/** @param {HTMLInputElement} address */
-function captureForm(address) {
+/**
+ * @param {HTMLInputElement} address
+ * @param {HTMLButtonElement} start
+ */
+function captureForm(address, start) {
   const duration = el("input", {
     name: "duration_ms",
     type: "number",
@@ -61,7 +66,7 @@ function captureForm(address) {
     ),
     el("div", "fields", field("Duration (ms)", duration), ...tracers),
     el("label", "check", follow, "Keep recording into a live run, until stopped"),
-    el("button", "button primary", "Start capture"),
+    start,
   );
 }
 
@@ -111,7 +116,18 @@ export function openCaptureDialog(feed) {
     autofocus: true,
     spellcheck: false,
   });
-  const form = captureForm(address);
+  address.defaultValue = recall(LAST_ADDRESS) ?? "";
+  const start = el("button", "button primary", "Start capture");
+  // A capture that fails at once is over before the second half of a double click.
+  start.onclick = (event) => event.detail < 2;
+  const form = captureForm(address, start);
+  /**
+   * The last capture that was asked for here, until it is over. It has no id until it has begun.
+   * @type {{address: string, id?: string} | null}
+   */
+  let started = null;
+  const updateStart = () => (start.disabled = started?.address === address.value);
+  address.oninput = updateStart;
   const refusal = el("div");
   const list = el("div", { className: "captures", ariaLive: "polite" });
   const dialog = openDialog("Capture a profile", form, refusal, list);
@@ -126,7 +142,9 @@ export function openCaptureDialog(feed) {
     listing.run(async (signal) => {
       /** @type {Captures} */
       const { captures, default_service_addr: usual } = await call("captures", {}, { signal });
-      address.defaultValue = usual;
+      address.defaultValue ||= usual;
+      if (captures.some((capture) => capture.id === started?.id && capture.is_over)) started = null;
+      updateStart();
       const runs = new Set(feed.runs.value?.runs.map(({ name }) => name));
       const recent = captures.filter((capture, i) => i < MAX_SHOWN || !capture.is_over);
       const elements = recent.map((capture) => {
@@ -146,12 +164,24 @@ export function openCaptureDialog(feed) {
     call(route, parameters, { method: "POST" }).then(refresh, refuse);
   };
 
-  form.onsubmit = (event) => {
+  form.onsubmit = async (event) => {
     event.preventDefault();
-    post(
-      "captures",
-      Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value)])),
-    );
+    const fields = [...new FormData(form)].map(([name, value]) => [name, String(value)]);
+    /** @type {NonNullable<typeof started>} */
+    const asked = (started = { address: address.value });
+    updateStart();
+    fill(refusal);
+    try {
+      /** @type {Capture} */
+      const capture = await call("captures", Object.fromEntries(fields), { method: "POST" });
+      asked.id = capture.id;
+      remember(LAST_ADDRESS, asked.address);
+      refresh();
+    } catch (error) {
+      started = null;
+      updateStart();
+      refuse(error);
+    }
   };
   feed.runs.watch(refresh, lifetime.signal);
 }

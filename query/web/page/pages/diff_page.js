@@ -3,7 +3,7 @@
 /** @import {Change, Diff} from "../api/answers.js" */
 /** @import {Feed} from "../api/feed.js" */
 /** @import {Column} from "../base/widgets.js" */
-import { addressOf, call } from "../api/client.js";
+import { addressOf, call } from "../api/http.js";
 import { el } from "../base/dom.js";
 import {
   counted,
@@ -15,7 +15,8 @@ import {
 import { button, icon, menu, table } from "../base/widgets.js";
 import { linkToDiff, linkToRun } from "../model/link.js";
 import { KINDS, groupingControls } from "../panels/grouping.js";
-import { Results, hint } from "../panels/panel.js";
+import { hint } from "../panels/panel.js";
+import { Results } from "../panels/results.js";
 import { findingList } from "../panels/run_panel.js";
 import { topBar } from "./top_bar.js";
 
@@ -110,12 +111,15 @@ export function diffPage(before, after, feed, lifetime) {
     "panel-bar",
     el("h2", {}, first, " → ", second),
     menu("Kind", { "": "Hosts and devices", ...KINDS }, "", (kind) => choose({ kind })),
-    ...groupingControls("Group by", (grouping) => choose({ group_by: grouping })),
+    ...groupingControls("Group by", asked.group_by, (grouping) => choose({ group_by: grouping })),
     menu("Basis", { "": "Per step, if any", run: "Per run" }, "", (per) => choose({ per })),
     el("a", { className: "button", href: linkToDiff(after, before) }, "Swap"),
     download,
   );
-  return [topBar(feed), el("main", "page", el("div", "sheet diff", bar, results.element))];
+  return [
+    topBar(feed, lifetime),
+    el("main", "page", el("div", "sheet diff", bar, results.element)),
+  ];
 }
 
 /**

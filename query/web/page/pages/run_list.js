@@ -73,6 +73,7 @@ function fillPassedOver(details, found) {
  * @param {Feed} feed
  */
 function emptyState({ message }, feed) {
+  const mayCapture = feed.mayCapture.value;
   return el(
     "div",
     "empty",
@@ -80,8 +81,9 @@ function emptyState({ message }, feed) {
     message && el("p", "aside", message),
     el("p", {}, "Copy a trace there and it will show up here. Or start the server on one:"),
     el("pre", {}, "tracezoom serve trace.json.gz\ntracezoom serve --logdir logs\ntracezoom demo"),
-    el("p", {}, "A job that runs a profiler server can be recorded from here."),
-    button("button primary", () => openCaptureDialog(feed), icon("capture"), "Capture a profile"),
+    mayCapture && el("p", {}, "A job that runs a profiler server can be recorded from here."),
+    mayCapture &&
+      button("button primary", () => openCaptureDialog(feed), icon("capture"), "Capture a profile"),
   );
 }
 
@@ -137,5 +139,5 @@ export function runListPage(feed, lifetime) {
   };
   filter.oninput = render;
   feed.runs.watch(render, lifetime);
-  return [topBar(feed), el("main", "page", el("div", "sheet", head, list, passedOver))];
+  return [topBar(feed, lifetime), el("main", "page", el("div", "sheet", head, list, passedOver))];
 }

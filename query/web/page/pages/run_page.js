@@ -3,45 +3,41 @@
 /** @import {Feed} from "../api/feed.js" */
 /** @import {Child} from "../base/dom.js" */
 import { RunApi } from "../api/client.js";
+import { RequestError } from "../api/http.js";
 import { el, fill } from "../base/dom.js";
-import { counted, formatDuration } from "../base/format.js";
-import { button, errorNote, icon, iconButton } from "../base/widgets.js";
+import { errorNote, iconButton } from "../base/widgets.js";
 import { keepCurrent, loadContents } from "../model/contents.js";
-import { applyLink, keepLink } from "../model/link.js";
+import { bindLink } from "../model/link.js";
 import { Search } from "../model/search.js";
 import { Session } from "../model/session.js";
 import { Drawer } from "../panels/drawer.js";
 import { Timeline } from "../timeline/timeline.js";
 import { indexingProgress } from "./run_state.js";
+import { runTitle } from "./run_title.js";
 import { searchBox } from "./search_box.js";
 import { bindKeys, runActions } from "./shortcuts.js";
 import { topBar } from "./top_bar.js";
 
 /**
- * The run's name and size, and what calls for attention.
+ * Says that the run has gone, or else what went wrong last.
  * @param {Session} session
- * @param {Drawer} drawer
  */
-function runTitle(session, drawer) {
-  const title = el("div", "run-title");
-  const live = button("badge live", () => {
-    if (session.following.value) session.following.value = false;
-    else session.follow();
-  });
-  session.following.watch((isFollowing) => {
-    live.textContent = isFollowing ? "Following" : "Follow";
-    live.ariaPressed = String(isFollowing);
-  });
-  const warnings = button("badge warning", () => (drawer.tab.value = "Run"));
-  const size = el("span", "aside");
-  session.contents.watch(({ info }) => {
-    size.textContent = `${counted(info.slices, "slice")}, ${formatDuration(info.end_ns - info.start_ns)}`;
-    live.hidden = !info.is_recording;
-    warnings.hidden = info.warnings.length === 0;
-    fill(warnings, icon("warning"), counted(info.warnings.length, "warning"));
-  });
-  title.append(el("h1", { title: session.api.run }, session.api.run), size, live, warnings);
-  return title;
+function notices(session) {
+  const { absence, trouble } = session;
+  const banner = el("div", "banner");
+  const toast = el("div", "toast");
+  const dismiss = iconButton("close", "Dismiss", () => session.report(null));
+  const update = () => {
+    banner.hidden = !absence.value;
+    toast.hidden = !trouble.value || !banner.hidden;
+    const isRemoved = absence.value instanceof RequestError && absence.value.status === 404;
+    const cause = isRemoved ? "This run has been removed from the server." : absence.value;
+    if (!banner.hidden) fill(banner, errorNote(cause), el("a", { href: "#" }, "All runs"));
+    if (!toast.hidden) fill(toast, errorNote(trouble.value), dismiss);
+  };
+  absence.watch(update);
+  trouble.watch(update);
+  return { banner, toast };
 }
 
 /**
@@ -49,29 +45,21 @@ function runTitle(session, drawer) {
  * @param {Feed} feed
  */
 function timelinePage(session, feed) {
-  const search = new Search(session);
-  applyLink(session, search);
-  keepLink(session, search);
+  bindLink(session);
   keepCurrent(session, feed);
+  const search = new Search(session);
   const drawer = new Drawer(session, search);
+  const timeline = new Timeline(session, search);
   bindKeys(runActions(session, search, drawer), session.lifetime);
   const bar = topBar(
     feed,
-    runTitle(session, drawer),
-    searchBox(search, () => (drawer.tab.value = "Matches")),
+    session.lifetime,
+    runTitle(session, feed),
+    searchBox(session, search),
     iconButton("fit", "Show the whole run (0)", () => session.moveTo(session.bounds)),
   );
-  const toast = el("div", "toast");
-  session.trouble.watch((error) => {
-    toast.hidden = !error;
-    if (error)
-      fill(
-        toast,
-        errorNote(error),
-        iconButton("close", "Dismiss", () => session.report(null)),
-      );
-  });
-  return [bar, el("main", "workspace", new Timeline(session).element, drawer.element), toast];
+  const { banner, toast } = notices(session);
+  return [bar, banner, el("main", "workspace", timeline.element, drawer.element), toast];
 }
 
 /**
@@ -82,7 +70,10 @@ function timelinePage(session, feed) {
  */
 export function openRunPage(name, feed, lifetime, show) {
   const status = el("div", { role: "status" });
-  show([topBar(feed), el("main", "page", el("div", "empty late", el("h1", {}, name), status))]);
+  show([
+    topBar(feed, lifetime),
+    el("main", "page", el("div", "empty late", el("h1", {}, name), status)),
+  ]);
   let isLoading = false;
   let isOpen = false;
   // A run that failed or is missing is tried again when the list changes: it may be on its way.

@@ -1,7 +1,8 @@
 /** @import {Search, Tally} from "../model/search.js" */
-import { el } from "../base/dom.js";
+/** @import {Session} from "../model/session.js" */
+import { el, fill } from "../base/dom.js";
 import { counted, formatCount } from "../base/format.js";
-import { button, icon, iconButton, menu } from "../base/widgets.js";
+import { button, errorNote, icon, iconButton, menu } from "../base/widgets.js";
 import { SEARCH_MODES } from "../model/search.js";
 
 /** @type {Record<string, string>} */
@@ -19,16 +20,28 @@ function describe({ total, position, error }) {
 
 /**
  * @param {Search} search
- * @param {() => void} showMatches
+ * @param {1 | -1} direction
  */
-export function searchBox(search, showMatches) {
+function arrow(search, direction) {
+  const title = direction > 0 ? "Next match (Enter)" : "Previous match (Shift+Enter)";
+  const arrow = iconButton(direction > 0 ? "down" : "up", title, () => search.step(direction));
+  // With the focus, it would take the next Enter for another press of its own.
+  arrow.addEventListener("click", (event) => event.detail > 0 && arrow.blur());
+  return arrow;
+}
+
+/**
+ * @param {Session} session
+ * @param {Search} search
+ */
+export function searchBox(session, search) {
   const field = el("input", {
     id: "search",
     ariaLabel: "Search slices",
     autocomplete: "off",
     spellcheck: false,
   });
-  const update = () => (search.query.value = { text: field.value, mode: modes.value });
+  const update = () => (session.query.value = { text: field.value, mode: modes.value });
   /** @type {HTMLSelectElement} */
   const modes = menu("Search by", SEARCH_MODES, "name", () => {
     update();
@@ -42,20 +55,17 @@ export function searchBox(search, showMatches) {
     if (event.key === "Enter") search.step(event.shiftKey ? -1 : 1);
   };
 
-  const tally = button("tally", showMatches);
+  const tally = button("tally", () => (session.tab.value = "Matches"));
+  tally.title = "List the matches";
+  const problem = el("div", "search-problem");
   search.tally.watch((value) => {
     tally.textContent = describe(value);
-    tally.title = value.error instanceof Error ? value.error.message : "List the matches";
+    problem.hidden = !value.error;
+    fill(problem, value.error ? errorNote(value.error) : null);
     tally.classList.toggle("failed", Boolean(value.error));
   });
-  const found = el(
-    "span",
-    "found",
-    tally,
-    iconButton("up", "Previous match (Shift+Enter)", () => search.step(-1)),
-    iconButton("down", "Next match (Enter)", () => search.step(1)),
-  );
-  search.query.watch(({ text, mode }) => {
+  const found = el("span", "found", tally, arrow(search, -1), arrow(search, 1));
+  session.query.watch(({ text, mode }) => {
     if (field.value !== text) field.value = text;
     modes.value = mode;
     field.placeholder = PLACEHOLDERS[mode];
@@ -68,5 +78,6 @@ export function searchBox(search, showMatches) {
     field,
     found,
     modes,
+    problem,
   );
 }

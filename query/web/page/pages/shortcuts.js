@@ -1,13 +1,14 @@
 // The keys, and the dialog that lists them. W, A, S and D are in timeline/motion.js.
 
-/** @import {Slice} from "../api/answers.js" */
 /** @import {Search} from "../model/search.js" */
 /** @import {Session} from "../model/session.js" */
 /** @import {Drawer} from "../panels/drawer.js" */
 import { el, isSpokenFor } from "../base/dom.js";
-import { lengthOf } from "../base/span.js";
-import { Latest } from "../base/tasks.js";
+import { lengthOf, spanOf } from "../base/span.js";
 import { facts, openDialog, section } from "../base/widgets.js";
+import { isMotionKey } from "../timeline/motion.js";
+
+/** @typedef {Record<string, (event: KeyboardEvent) => void>} Actions By key, in lower case. */
 
 /** @type {Record<string, [string[], string][]>} */
 const HELP = {
@@ -55,21 +56,22 @@ export function openHelp() {
 }
 
 /**
- * @param {Record<string, () => void>} actions By key, with letters in lower case.
+ * @param {Actions} actions
  * @param {AbortSignal} lifetime
  */
 export function bindKeys(actions, lifetime) {
   /** @param {KeyboardEvent} event */
   const act = (event) => {
-    if (isSpokenFor(event)) return;
+    if (isSpokenFor(event) || isMotionKey(event)) return;
     const isEnter = event.key === "Enter";
     // Enter presses the button that has the focus.
     if (isEnter && event.target instanceof Element && event.target.closest("button, a, summary"))
       return;
-    const action = actions[isEnter && event.shiftKey ? "shift+enter" : event.key.toLowerCase()];
+    // Where the letter Q pans, as on AZERTY, the key in Q's usual place stands in for it.
+    const action = actions[event.key.toLowerCase()] ?? (event.code === "KeyQ" && actions.q);
     if (!action) return;
     event.preventDefault();
-    action();
+    action(event);
   };
   addEventListener("keydown", act, { signal: lifetime });
 }
@@ -85,48 +87,56 @@ function focusField(id) {
  * @param {Session} session
  * @param {Search} search
  * @param {Drawer} drawer
- * @returns {Record<string, () => void>}
+ * @returns {Actions}
  */
 export function runActions(session, search, drawer) {
-  /** @param {Slice | undefined} slice */
-  const follow = (slice) => slice && session.goTo(slice);
-  const stepping = new Latest(session.lifetime);
-  /** @param {string} order */
-  const stepAlongTrack = (order) =>
-    stepping.run(async (signal) => {
-      if (!session.selectedSlice) return;
-      const { track, id: after } = session.selectedSlice;
-      follow((await session.api.search({ track, after, order, limit: 1 }, signal)).matches[0]);
-    }, session.report);
+  const { selection } = session;
+  /**
+   * @param {"flows_in" | "flows_out"} way
+   * @returns {(event: KeyboardEvent) => void}
+   */
+  const alongFlow = (way) => (event) => session.walk(async (from) => from?.[way][0], event.repeat);
+  /**
+   * @param {"time" | "reverse"} order
+   * @returns {(event: KeyboardEvent) => void}
+   */
+  const alongTrack = (order) => (event) =>
+    session.walk(async (from, signal) => {
+      if (!from) return undefined;
+      const asked = { track: from.track, after: from.id, order, limit: 1 };
+      return (await session.api.search(asked, signal)).matches[0];
+    }, event.repeat);
   return {
-    f: () => {
-      const { selectedSlice: slice, selectedSpan: span } = session;
-      if (slice) session.goTo(slice);
-      if (span) session.frame(span);
+    f: async () => {
+      await selection.settle();
+      if (selection.slice.value) session.layout.reveal(selection.slice.value);
+      if (selection.span) session.frame(selection.span);
     },
     0: () => session.moveTo(session.bounds),
     l: () => session.info.is_recording && session.follow(),
     r: () => {
-      const { selectedSlice: slice, selectedSpan: span } = session;
-      if (!slice || !span || lengthOf(span) === 0) return;
-      session.select({ kind: "area", ...span, tracks: new Set([slice.track]) });
+      const slice = selection.slice.value;
+      const track = slice && session.tracks.get(slice.track);
+      if (!slice || !track || lengthOf(spanOf(slice)) === 0) return;
+      session.selectArea({ ...spanOf(slice), tracks: new Set([track.path]) });
     },
     m: () => {
-      const { selectedSpan: span, mark } = session;
+      const { span, mark } = selection;
       const isMarked = span?.start === mark.value?.start && span?.end === mark.value?.end;
       mark.value = isMarked ? null : span;
     },
-    "[": () => follow(session.selectedSlice?.flows_in[0]),
-    "]": () => follow(session.selectedSlice?.flows_out[0]),
-    ",": () => stepAlongTrack("reverse"),
-    ".": () => stepAlongTrack("time"),
+    "[": alongFlow("flows_in"),
+    "]": alongFlow("flows_out"),
+    ",": alongTrack("reverse"),
+    // On Dvorak the comma zooms.
+    "<": alongTrack("reverse"),
+    ".": alongTrack("time"),
     escape: () => {
-      session.select(null);
-      drawer.tab.value = null;
+      session.selectArea(null);
+      session.tab.value = null;
     },
     "/": () => focusField("search"),
-    enter: () => search.step(1),
-    "shift+enter": () => search.step(-1),
+    enter: (event) => search.step(event.shiftKey ? -1 : 1, event.repeat),
     t: () => focusField("track-filter"),
     q: () => drawer.toggle(),
   };

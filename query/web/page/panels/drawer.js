@@ -1,39 +1,51 @@
 // The tabs below the timeline. Only the panel in sight exists, so only it asks the server.
 
 /** @import {Search} from "../model/search.js" */
-/** @import {Session} from "../model/session.js" */
+/** @import {Session, Tab} from "../model/session.js" */
 import { el, fill, trackDrag } from "../base/dom.js";
-import { Observable } from "../base/observable.js";
 import { clamp } from "../base/span.js";
-import { Latest } from "../base/tasks.js";
+import { Latest, coalesce } from "../base/tasks.js";
 import { button, iconButton } from "../base/widgets.js";
+import { AREA_TABS, TABS } from "../model/session.js";
 import { flamePanel } from "./flame_panel.js";
 import { matchesPanel } from "./matches_panel.js";
 import { memoryPanel } from "./memory_panel.js";
 import { hint } from "./panel.js";
 import { runPanel } from "./run_panel.js";
 import { slicePanel } from "./slice_panel.js";
-import { StatsPanel } from "./stats_panel.js";
-import { stepsPanel } from "./steps_panel.js";
+import { StatsPanel, usualStatsChoices } from "./stats_panel.js";
+import { StepsPanel } from "./steps_panel.js";
 
 const MIN_HEIGHT = 80;
 const MIN_ROOM_ABOVE = 240;
 
 /**
+ * Makes each tab's panel. What was chosen in one holds for the next of its kind.
  * @param {Session} session
- * @param {AbortSignal} lifetime
+ * @param {Search} search
+ * @returns {Record<Tab, (lifetime: AbortSignal) => HTMLElement>}
  */
-function selectionPanel(session, lifetime) {
-  if (session.selectedSlice) return slicePanel(session, session.selectedSlice);
-  if (session.selectedArea) return new StatsPanel(session, session.selectedArea, lifetime).element;
-  return hint("Click a slice for its arguments, or drag across the timeline for statistics.");
+function panelsOf(session, search) {
+  const { area, target, slice } = session.selection;
+  const [areaStats, runStats] = [usualStatsChoices(), usualStatsChoices()];
+  const steps = { step: "", sort: "start" };
+  return {
+    Selection: (lifetime) => {
+      if (slice.value) return slicePanel(session, slice.value);
+      if (target.value) return el("p", "hint late", "Working…");
+      if (area.value) return new StatsPanel(session, area.value, areaStats, lifetime).element;
+      return hint("Click a slice for its arguments, or drag across the timeline for statistics.");
+    },
+    Matches: (lifetime) => matchesPanel(session, search, lifetime),
+    Statistics: (lifetime) => new StatsPanel(session, null, runStats, lifetime).element,
+    "Flame graph": (lifetime) => flamePanel(session, area.value, lifetime),
+    Steps: (lifetime) => new StepsPanel(session, steps, lifetime).element,
+    Memory: (lifetime) => memoryPanel(session, area.value, lifetime),
+    Run: (lifetime) => runPanel(session, lifetime),
+  };
 }
 
-/** @typedef {"Selection" | "Matches" | "Statistics" | "Flame graph" | "Steps" | "Memory" | "Run"} Tab */
-
 export class Drawer {
-  /** Null while the drawer is shut. */
-  tab = new Observable(/** @type {Tab | null} */ (null));
   /** @type {Tab} */
   #lastTab = "Selection";
   #body = el("div", { className: "drawer-body", role: "tabpanel" });
@@ -50,63 +62,47 @@ export class Drawer {
   constructor(session, search) {
     this.#session = session;
     this.#showing = new Latest(session.lifetime);
-    /** @type {Record<Tab, (lifetime: AbortSignal) => HTMLElement>} */
-    const panels = {
-      Selection: (lifetime) => selectionPanel(session, lifetime),
-      Matches: (lifetime) => matchesPanel(session, search, lifetime),
-      Statistics: (lifetime) => new StatsPanel(session, null, lifetime).element,
-      "Flame graph": (lifetime) => flamePanel(session, session.selectedArea, lifetime),
-      Steps: (lifetime) => stepsPanel(session, lifetime),
-      Memory: (lifetime) => memoryPanel(session, session.selectedArea, lifetime),
-      Run: () => runPanel(session.info),
-    };
-    this.#panels = panels;
+    this.#panels = panelsOf(session, search);
     this.#buildBar();
-    this.tab.watch(() => this.#show());
-    session.selection.watch(() => this.#followSelection());
-    session.numbering.watch(() => this.#show());
-    session.contents.watch(() => this.tab.value === "Run" && this.#show());
+    const { tab, numbering, drawerHeight, selection } = session;
+    // Before the next frame, so that the timeline is laid out in the room that it will have.
+    const show = coalesce(() => this.#show(), queueMicrotask);
+    tab.watch(show);
+    numbering.onChange(show);
+    selection.area.onChange(() => AREA_TABS.includes(tab.value) && show());
+    selection.slice.onChange(() => tab.value === "Selection" && show());
+    selection.target.onChange(() => tab.value === "Selection" && !selection.slice.value && show());
+    drawerHeight.watch((height) => (this.#body.style.height = height ? `${height}px` : ""));
   }
 
   toggle() {
-    this.tab.value = this.tab.value ? null : this.#lastTab;
+    const { tab } = this.#session;
+    tab.value = tab.value ? null : this.#lastTab;
   }
 
   #buildBar() {
-    const names = /** @type {Tab[]} */ (Object.keys(this.#panels));
-    const tabs = names.map((name) => {
-      const tab = button("tab", () => (this.tab.value = name), name);
-      tab.role = "tab";
-      this.tab.watch((shown) => (tab.ariaSelected = String(shown === name)));
-      return tab;
+    const { tab, drawerHeight } = this.#session;
+    const buttons = TABS.map((name) => {
+      const choice = button("tab", () => (tab.value = name), name);
+      choice.role = "tab";
+      tab.watch((shown) => (choice.ariaSelected = String(shown === name)));
+      return choice;
     });
     const toggle = iconButton("down", "Show or hide the drawer (Q)", () => this.toggle());
-    this.#bar.append(el("div", { role: "tablist" }, ...tabs), toggle);
+    this.#bar.append(el("div", { role: "tablist" }, ...buttons), toggle);
     this.#bar.onpointerdown = (down) => {
       if (down.target !== this.#bar) return;
       const height = this.#body.offsetHeight;
       trackDrag(this.#bar, down, ({ clientY }) => {
-        this.tab.value ??= this.#lastTab;
-        const wanted = clamp(
-          height + down.clientY - clientY,
-          MIN_HEIGHT,
-          innerHeight - MIN_ROOM_ABOVE,
-        );
-        this.#body.style.height = `${wanted}px`;
+        tab.value ??= this.#lastTab;
+        const wanted = Math.round(height + down.clientY - clientY);
+        drawerHeight.value = clamp(wanted, MIN_HEIGHT, innerHeight - MIN_ROOM_ABOVE);
       });
     };
   }
 
-  #followSelection() {
-    // Whoever chooses from a list is likely to choose from it again.
-    const isFromList = this.#body.contains(document.activeElement);
-    const showsAreas = this.tab.value === "Flame graph" || this.tab.value === "Memory";
-    if (this.tab.value === "Selection" || (showsAreas && this.#session.selectedArea)) this.#show();
-    else if (this.#session.selection.value && !isFromList) this.tab.value = "Selection";
-  }
-
   #show() {
-    const tab = this.tab.value;
+    const tab = this.#session.tab.value;
     this.#lastTab = tab ?? this.#lastTab;
     this.#body.hidden = !tab;
     this.element.classList.toggle("shut", !tab);

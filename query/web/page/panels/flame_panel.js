@@ -1,12 +1,14 @@
 // The call tree of the selected area, or of the whole run, as a flame graph.
 
 /** @import {Frame, Tree} from "../api/answers.js" */
-/** @import {Area, Session} from "../model/session.js" */
+/** @import {Area} from "../model/selection.js" */
+/** @import {Session} from "../model/session.js" */
 import { el, fill } from "../base/dom.js";
 import { counted, formatCount, formatDuration, formatShare } from "../base/format.js";
 import { button, menu } from "../base/widgets.js";
 import { shadeOf } from "../timeline/palette.js";
-import { Results, goToById, hint, scopeOf, titleOf } from "./panel.js";
+import { NO_TRACKS_NOTE, goToById, hasNoTracks, hint, scopeOf, titleOf } from "./panel.js";
+import { Results } from "./results.js";
 
 const ROW_HEIGHT = 18;
 // Narrower frames could be neither read nor clicked. Zooming in shows them.
@@ -15,7 +17,7 @@ const MAX_FRAMES = 10_000;
 const KINDS = { device: "Device time", host: "Host time" };
 const DIRECTIONS = { down: "Top down", up: "Bottom up" };
 
-/** @typedef {Frame & {start: number}} PlacedFrame `start` is the time to the left of it. */
+/** @typedef {Frame & {start: number, parent?: PlacedFrame}} PlacedFrame `start` is the time to its left. */
 
 /**
  * Puts each frame after its earlier siblings, from the left edge of its parent.
@@ -24,19 +26,32 @@ const DIRECTIONS = { down: "Top down", up: "Bottom up" };
  */
 function place(frames) {
   const nextStarts = [0];
+  /** @type {PlacedFrame[]} */
+  const stack = [];
   return frames.map((frame) => {
     const start = nextStarts[frame.depth];
     nextStarts[frame.depth] += frame.total_ns;
     nextStarts[frame.depth + 1] = start;
-    return { ...frame, start };
+    return (stack[frame.depth] = { ...frame, start, parent: stack[frame.depth - 1] });
   });
+}
+
+/**
+ * Whether two frames, of any trees, have the same names above them.
+ * @param {PlacedFrame | undefined} a
+ * @param {PlacedFrame | undefined} b
+ */
+function isSameStack(a, b) {
+  while (a && b && a.name === b.name) [a, b] = [a.parent, b.parent];
+  return !a && !b;
 }
 
 /**
  * @param {Tree} tree
  * @param {(frame: Frame) => void} onChoice
+ * @param {{frame?: PlacedFrame}} zoomed Is kept current, for the graph that takes this one's place.
  */
-function flameGraph(tree, onChoice) {
+function flameGraph(tree, onChoice, zoomed) {
   const frames = place(tree.frames);
   const graph = el("div", { className: "flame", tabIndex: -1 });
   const whole = button("link", () => zoom(null), "Show all");
@@ -81,11 +96,12 @@ function flameGraph(tree, onChoice) {
   };
   /** @param {PlacedFrame | null} focus */
   const zoom = (focus) => {
+    zoomed.frame = focus ?? undefined;
     draw(focus);
-    // What had the keyboard's focus is gone. Without it, a click's slice would change the tab.
+    // What had the keyboard's focus is gone.
     graph.focus({ preventScroll: true });
   };
-  draw(null);
+  draw(frames.find((frame) => isSameStack(frame, zoomed.frame)) ?? null);
 
   const cut =
     tree.frame_count > frames.length &&
@@ -100,20 +116,25 @@ function flameGraph(tree, onChoice) {
  * @param {AbortSignal} lifetime
  */
 export function flamePanel(session, area, lifetime) {
-  const results = new Results(lifetime);
+  const results = new Results(lifetime, session.contents);
   const goTo = goToById(session, lifetime);
   const hasDevices = [...session.tracks.values()].some(
-    ({ id, kind }) => kind === "device" && (area?.tracks?.has(id) ?? true),
+    ({ path, kind }) => kind === "device" && (area?.tracks?.has(path) ?? true),
   );
   const choices = { kind: hasDevices ? "device" : "host", bottom_up: false };
 
   /** @param {Partial<typeof choices>} change */
-  const load = (change) =>
+  const load = (change) => {
+    Object.assign(choices, change);
+    const zoomed = {};
     results.load(async (signal) => {
-      const asked = { ...scopeOf(area), ...Object.assign(choices, change), limit: MAX_FRAMES };
+      if (hasNoTracks(session, area)) return [hint(NO_TRACKS_NOTE)];
+      const asked = { ...scopeOf(session, area), ...choices, limit: MAX_FRAMES };
       const tree = await session.api.tree(asked, signal);
-      return tree.total_ns > 0 ? flameGraph(tree, goTo) : [hint("No time of this kind here.")];
+      if (tree.total_ns === 0) return [hint("No time of this kind here.")];
+      return flameGraph(tree, goTo, zoomed);
     });
+  };
 
   load({});
   const bar = el(

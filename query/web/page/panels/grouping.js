@@ -30,17 +30,20 @@ export const KINDS = {
 /**
  * A menu, and beside it a field that shows when the choice needs a key.
  * @param {"Group by" | "Then by"} label
+ * @param {string} chosen
  * @param {(grouping: string) => void} onChoice Is given "" for no second grouping.
  */
-export function groupingControls(label, onChoice) {
+export function groupingControls(label, chosen, onChoice) {
   const isSecond = label === "Then by";
   const choices = Object.entries(GROUPINGS).map(([value, text]) => [
     value,
     `${isSecond ? "Then by" : "By"} ${text}`,
   ]);
   if (isSecond) choices.unshift(["", "Then by nothing"]);
-  const key = el("input", { placeholder: "Key", ariaLabel: `${label}: key`, hidden: true });
-  const grouping = menu(label, Object.fromEntries(choices), choices[0][0], (choice) => {
+  const prefix = /^\w+:/.exec(chosen)?.[0] ?? "";
+  const key = el("input", { placeholder: "Key", ariaLabel: `${label}: key`, hidden: !prefix });
+  key.value = prefix && chosen.slice(prefix.length);
+  const grouping = menu(label, Object.fromEntries(choices), prefix || chosen, (choice) => {
     key.hidden = !choice.endsWith(":");
     key.value = "";
     if (key.hidden) onChoice(choice);

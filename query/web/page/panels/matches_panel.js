@@ -1,15 +1,17 @@
-/** @import {Slice} from "../api/answers.js" */
 /** @import {Search} from "../model/search.js" */
 /** @import {Session} from "../model/session.js" */
 import { el } from "../base/dom.js";
 import { counted } from "../base/format.js";
 import { sleep } from "../base/tasks.js";
-import { button, menu } from "../base/widgets.js";
+import { menu } from "../base/widgets.js";
 import { TYPING_PAUSE_MS } from "../model/search.js";
-import { Results, hint, sliceTable } from "./panel.js";
+import { Pager } from "./pager.js";
+import { DERIVED_NOTE, hint, sliceTable } from "./panel.js";
+import { Results } from "./results.js";
 
 const ORDERS = { longest: "Longest first", time: "In time order" };
-const PAGE = 100;
+// The server skips no more.
+const PAGES = { first: 100, maxOffset: 100_000 };
 
 /**
  * Lists what the search finds.
@@ -18,29 +20,29 @@ const PAGE = 100;
  * @param {AbortSignal} lifetime
  */
 export function matchesPanel(session, search, lifetime) {
-  const results = new Results(lifetime);
+  const results = new Results(lifetime, session.contents);
   const title = el("h2");
-  let order = "longest";
-
-  /** @param {Slice[]} shown Those of the pages before. */
-  const load = (shown) =>
+  const orders = menu("Order", ORDERS, "longest", () => pager.restart());
+  let listed = session.query.value;
+  /** @type {Pager} */
+  const pager = new Pager(PAGES, () =>
     results.load(async (signal) => {
-      title.textContent = "Matches";
-      if (!search.query.value.text) return [hint("Press / and type to search the whole run.")];
-      if (shown.length === 0) await sleep(TYPING_PAUSE_MS, signal);
-      const page = await search.find({ order, after: shown.at(-1)?.id, limit: PAGE }, signal);
-      const slices = [...shown, ...page.matches];
-      title.textContent = counted(page.total, "match", "matches");
+      if (!session.query.value.text) return [hint("Press / and type to search the whole run.")];
+      if (listed !== session.query.value) await sleep(TYPING_PAUSE_MS, signal);
+      listed = session.query.value;
+      const { total, matches } = await search.find({ order: orders.value, ...pager.page }, signal);
+      title.textContent = counted(total, "match", "matches");
+      const hasDerived = matches.some(({ track }) => session.tracks.get(track)?.kind === "derived");
       return [
-        slices.length > 0 && sliceTable(session, slices, ["Track", "Duration", "Start"]),
-        page.next_after && button("link", () => load(slices), "Show more"),
+        hasDerived && hint("These include derived slices. ", DERIVED_NOTE),
+        matches.length > 0 && sliceTable(session, matches, ["Track", "Duration", "Start"]),
+        pager.controls(total),
       ];
-    });
-  search.query.watch(() => load([]), lifetime);
-
-  const orders = menu("Order", ORDERS, order, (choice) => {
-    order = choice;
-    load([]);
-  });
+    }),
+  );
+  session.query.watch(() => {
+    title.textContent = "Matches";
+    pager.restart();
+  }, lifetime);
   return el("div", {}, el("div", "panel-bar", title, orders), results.element);
 }

@@ -1,11 +1,13 @@
 /** @import {Allocation, DeviceMemory} from "../api/answers.js" */
 /** @import {Column} from "../base/widgets.js" */
-/** @import {Area, Session} from "../model/session.js" */
+/** @import {Area} from "../model/selection.js" */
+/** @import {Session} from "../model/session.js" */
 import { windowOf } from "../api/client.js";
 import { el } from "../base/dom.js";
 import { counted, formatBytes, formatExact } from "../base/format.js";
 import { section, table } from "../base/widgets.js";
-import { Results, goToById, hint, titleOf } from "./panel.js";
+import { goToById, hint, titleOf } from "./panel.js";
+import { Results } from "./results.js";
 
 const ALLOCATIONS_SHOWN = 50;
 
@@ -24,12 +26,12 @@ const COLUMNS = [
  * @param {AbortSignal} lifetime
  */
 export function memoryPanel(session, area, lifetime) {
-  const results = new Results(lifetime);
+  const results = new Results(lifetime, session.contents);
   const goTo = goToById(session, lifetime);
 
   /** @param {DeviceMemory} device */
   const describe = (device) => {
-    const name = session.outline.value.hasManyHosts
+    const name = session.layout.outline.value.hasManyHosts
       ? `${device.name}, ${device.host}`
       : device.name;
     const earlier =

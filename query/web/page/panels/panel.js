@@ -3,14 +3,19 @@
 /** @import {Slice} from "../api/answers.js" */
 /** @import {Child} from "../base/dom.js" */
 /** @import {Column} from "../base/widgets.js" */
-/** @import {Area, Session} from "../model/session.js" */
+/** @import {Area} from "../model/selection.js" */
+/** @import {Session} from "../model/session.js" */
 import { idRanges, windowOf } from "../api/client.js";
-import { el, fill } from "../base/dom.js";
+import { el } from "../base/dom.js";
 import { counted, formatDuration, formatExact } from "../base/format.js";
 import { lengthOf } from "../base/span.js";
 import { Latest } from "../base/tasks.js";
-import { button, errorNote, icon, table } from "../base/widgets.js";
+import { button, icon, table } from "../base/widgets.js";
 import { shadeOf } from "../timeline/palette.js";
+
+export const DERIVED_NOTE =
+  "tracezoom makes them from the ops. They are not in the trace, and a saved area leaves them out.";
+export const NO_TRACKS_NOTE = "None of this area's tracks is in the run.";
 
 /**
  * A slice's name, with the colour that it has on the timeline.
@@ -36,11 +41,24 @@ export function shareBar(shares) {
 }
 
 /**
- * The parameters that choose an area.
+ * The parameters that choose an area, by the ids that its tracks have now.
+ * @param {Session} session
  * @param {Area | null} area Null for the whole run.
  */
-export function scopeOf(area) {
-  return { ...windowOf(area), track: idRanges(area?.tracks ?? []) };
+export function scopeOf(session, area) {
+  return {
+    ...windowOf(area),
+    track: idRanges(session.contents.value.tracksAt(area?.tracks ?? [])),
+  };
+}
+
+/**
+ * Whether there is nothing to ask about. A request that named no track would be about them all.
+ * @param {Session} session
+ * @param {Area | null} area
+ */
+export function hasNoTracks(session, area) {
+  return Boolean(area?.tracks) && scopeOf(session, area).track.length === 0;
 }
 
 /** @param {Area | null} area */
@@ -71,7 +89,7 @@ export function hint(...children) {
  * @param {("Track" | "Duration" | "Start")[]} titles Of the columns after the name.
  */
 export function sliceTable(session, slices, titles) {
-  const { hasManyHosts } = session.outline.value;
+  const { hasManyHosts } = session.layout.outline.value;
   /** @type {Record<string, Omit<Column<Slice>, "title">>} */
   const columns = {
     Name: { kind: "name", cell: ({ name }) => coloredName(name) },
@@ -100,30 +118,4 @@ export function goToById(session, lifetime) {
       async (signal) => session.goTo(await session.api.slice(id, signal)),
       session.report,
     );
-}
-
-/** A place for an answer of the server's. The last answer stays, dimmed, until the next has come. */
-export class Results {
-  element = el("div", "results");
-  #task;
-
-  /** @param {AbortSignal} lifetime */
-  constructor(lifetime) {
-    this.#task = new Latest(lifetime);
-  }
-
-  /** @param {(signal: AbortSignal) => Promise<Child[]>} render */
-  load(render) {
-    /** @param {Child[]} children */
-    const show = (children) => {
-      fill(this.element, ...children);
-      this.element.ariaBusy = "false";
-    };
-    this.element.ariaBusy = "true";
-    if (!this.element.hasChildNodes()) fill(this.element, hint("Working…"));
-    this.#task.run(
-      async (signal) => show(await render(signal)),
-      (error) => show([errorNote(error)]),
-    );
-  }
 }

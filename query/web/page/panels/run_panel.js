@@ -1,7 +1,9 @@
 /** @import {Finding, Host, RunInfo} from "../api/answers.js" */
+/** @import {Session} from "../model/session.js" */
 import { el } from "../base/dom.js";
 import { counted, formatBytes, formatCount, formatExact } from "../base/format.js";
 import { facts, section } from "../base/widgets.js";
+import { Results } from "./results.js";
 
 /**
  * @param {Finding[]} findings
@@ -35,14 +37,14 @@ function describeShift({ clock_shift_ns: shift }) {
 
 /**
  * @param {Host} host
- * @param {boolean} open
+ * @param {Set<string>} openHosts Is kept current.
  */
-function describeHost(host, open) {
+function describeHost(host, openHosts) {
   const aside = [counted(host.slices, "slice"), describeShift(host)].filter(Boolean).join(", ");
   const summary = el("summary", {}, host.name, el("span", "aside", aside));
-  return el(
+  const details = el(
     "details",
-    { open },
+    { open: openHosts.has(host.name) },
     summary,
     facts([
       ["Format", host.format],
@@ -52,13 +54,16 @@ function describeHost(host, open) {
       ...host.properties.map(({ name, value }) => /** @type {[string, string]} */ ([name, value])),
     ]),
   );
+  // The event "toggle" comes late, by when the panel may have been made anew.
+  summary.onclick = () => (details.open ? openHosts.delete(host.name) : openHosts.add(host.name));
+  return details;
 }
 
 /**
- * Says what a run holds, and what was lost or guessed in reading it.
  * @param {RunInfo} info
+ * @param {Set<string>} openHosts
  */
-export function runPanel(info) {
+function describeRun(info, openHosts) {
   const { warnings, notes, hosts } = info;
   const totals = facts([
     ["Duration", formatExact(info.end_ns - info.start_ns)],
@@ -81,6 +86,19 @@ export function runPanel(info) {
     "columns",
     el("div", "narrow", section("Run", totals)),
     findings.length > 0 && el("div", {}, ...findings),
-    el("div", {}, section("Hosts", ...hosts.map((host) => describeHost(host, hosts.length === 1)))),
+    el("div", {}, section("Hosts", ...hosts.map((host) => describeHost(host, openHosts)))),
   );
+}
+
+/**
+ * Says what a run holds, and what was lost or guessed in reading it.
+ * @param {Session} session
+ * @param {AbortSignal} lifetime
+ */
+export function runPanel(session, lifetime) {
+  const { hosts } = session.info;
+  const openHosts = new Set(hosts.length === 1 ? [hosts[0].name] : []);
+  const results = new Results(lifetime, session.contents);
+  results.load(async () => [describeRun(session.info, openHosts)]);
+  return results.element;
 }

@@ -1,8 +1,9 @@
-/** @import {Slice, SliceDetails} from "../api/answers.js" */
+/** @import {Slice} from "../api/answers.js" */
+/** @import {Details} from "../api/client.js" */
 /** @import {Session} from "../model/session.js" */
 import { el } from "../base/dom.js";
 import { formatCount, formatExact, formatShare } from "../base/format.js";
-import { facts, section } from "../base/widgets.js";
+import { button, facts, section } from "../base/widgets.js";
 import { coloredName, hint, sliceTable } from "./panel.js";
 
 /**
@@ -15,12 +16,12 @@ function related(session, title, slices, total = slices.length) {
   if (total === 0) return null;
   const part =
     total > slices.length && ` (the first ${formatCount(slices.length)} of ${formatCount(total)})`;
-  const isOnOwnTrack = slices.every(({ track }) => track === session.selectedSlice?.track);
+  const isOnOwnTrack = slices.every(({ track }) => track === session.selection.slice.value?.track);
   const list = sliceTable(session, slices, isOnOwnTrack ? ["Duration"] : ["Track", "Duration"]);
   return section(title + (part || ""), list);
 }
 
-/** @param {SliceDetails} slice */
+/** @param {Details} slice */
 function details(slice) {
   const share = slice.dur_ns ? ` (${formatShare(slice.self_ns / slice.dur_ns)})` : "";
   return facts([
@@ -35,18 +36,9 @@ function details(slice) {
   ]);
 }
 
-/** @param {SliceDetails} slice */
-function argumentList({ args }) {
-  const entries = Object.entries(args);
-  if (entries.length === 0) return hint("None");
-  return facts(
-    entries.map(([key, value]) => [key, typeof value === "string" ? value : JSON.stringify(value)]),
-  );
-}
-
 /**
  * @param {Session} session
- * @param {SliceDetails} slice
+ * @param {Details} slice
  */
 export function slicePanel(session, slice) {
   const relations = [
@@ -55,15 +47,18 @@ export function slicePanel(session, slice) {
     related(session, "Launched by", slice.launch_chain),
     related(session, "Parents", [...slice.ancestors].reverse()),
   ].filter(Boolean);
+  const { selection } = session;
+  const back =
+    selection.area.value && button("button", () => selection.selectSlice(null), "Back to the area");
   return el(
     "div",
     {},
-    el("h2", { title: slice.name }, coloredName(slice.name)),
+    el("div", "panel-bar", el("h2", { title: slice.name }, coloredName(slice.name)), back),
     el(
       "div",
       "columns",
       el("div", "narrow", section("Details", details(slice))),
-      el("div", {}, section("Arguments", argumentList(slice))),
+      el("div", {}, section("Arguments", slice.args.length > 0 ? facts(slice.args) : hint("None"))),
       relations.length > 0 && el("div", "wide", ...relations),
     ),
   );

@@ -1,9 +1,9 @@
 // Statistics of the selected area, or of the whole run.
 
 /** @import {Group, KindTotal} from "../api/answers.js" */
-/** @import {Parameters} from "../api/client.js" */
 /** @import {Column} from "../base/widgets.js" */
-/** @import {Area, Session} from "../model/session.js" */
+/** @import {Area} from "../model/selection.js" */
+/** @import {Session} from "../model/session.js" */
 import { el } from "../base/dom.js";
 import {
   counted,
@@ -13,89 +13,105 @@ import {
   formatShortValue,
 } from "../base/format.js";
 import { Latest } from "../base/tasks.js";
-import { button, icon, section, table } from "../base/widgets.js";
+import { section, table } from "../base/widgets.js";
+import { downloadLink } from "./download.js";
 import { KINDS, groupingControls } from "./grouping.js";
-import { Results, coloredName, hint, scopeOf, shareBar, sortTitle, titleOf } from "./panel.js";
+import { Pager } from "./pager.js";
+import {
+  DERIVED_NOTE,
+  NO_TRACKS_NOTE,
+  coloredName,
+  hasNoTracks,
+  hint,
+  scopeOf,
+  shareBar,
+  sortTitle,
+  titleOf,
+} from "./panel.js";
+import { Results } from "./results.js";
 
 const TIMES = /** @type {const} */ (["total", "self", "min", "mean", "max"]);
 const PERCENTILES = /** @type {const} */ (["p50", "p90", "p99"]);
 const FIRST_GROUPS = 12;
 
+/** @typedef {ReturnType<typeof usualStatsChoices>} StatsChoices */
+
+export function usualStatsChoices() {
+  return { group_by: "name", then_by: "", within: "", sum: "", percentiles: false, sort: "self" };
+}
+
 export class StatsPanel {
-  #choices = {
-    group_by: "name",
-    then_by: "",
-    within: "",
-    sum: "",
-    percentiles: false,
-    sort: "self",
-    limit: FIRST_GROUPS,
-  };
-  #download = el("a", { className: "button", download: "stats.csv" }, icon("download"), "CSV");
+  #pager = new Pager({ first: FIRST_GROUPS }, () => this.#load());
   #session;
+  #area;
+  #choices;
   #results;
   #finding;
-  /** @type {Parameters} */
-  #scope;
+  #csv;
+  #trace;
 
   /**
    * @param {Session} session
    * @param {Area | null} area
+   * @param {StatsChoices} choices Is kept current, for the panel that takes this one's place.
    * @param {AbortSignal} lifetime
    */
-  constructor(session, area, lifetime) {
+  constructor(session, area, choices, lifetime) {
     this.#session = session;
-    this.#results = new Results(lifetime);
+    this.#area = area;
+    this.#choices = choices;
+    this.#results = new Results(lifetime, session.contents);
     this.#finding = new Latest(lifetime);
-    this.#scope = scopeOf(area);
-    const exported = {
-      className: "button",
-      href: session.api.address("export", this.#scope),
-      download: "trace.json",
-    };
-    const bar = el(
-      "div",
-      "panel-bar",
-      el("h2", {}, titleOf(area)),
-      ...this.#controls(),
-      this.#download,
-      area &&
-        el(
-          "a",
-          { ...exported, title: "Save this area as a trace that Perfetto opens" },
-          icon("download"),
-          "Trace",
-        ),
-    );
+    this.#csv = downloadLink("CSV", "stats.csv", session.report);
+    this.#trace = downloadLink("Trace", "trace.json", session.report);
+    this.#trace.title = "Save this area, without derived slices, as a trace that Perfetto opens";
+    const title = el("h2", {}, titleOf(area));
+    const bar = el("div", "panel-bar", title, ...this.#controls(), this.#csv, area && this.#trace);
     this.element = el("div", {}, bar, this.#results.element);
-    this.#load({});
+    this.#load();
   }
 
   #controls() {
-    const within = el("input", { placeholder: "Within", ariaLabel: "Within" });
+    const choices = this.#choices;
+    const within = el("input", {
+      placeholder: "Within",
+      ariaLabel: "Within",
+      value: choices.within,
+    });
     within.title = "Only slices below, or launched below, a slice with this in its name";
-    within.onchange = () => this.#load({ within: within.value });
-    const sum = el("input", { placeholder: "Sum of", ariaLabel: "Sum of" });
+    within.onchange = () => this.#choose({ within: within.value });
+    const sum = el("input", { placeholder: "Sum of", ariaLabel: "Sum of", value: choices.sum });
     sum.title = "The key of an argument to add up";
-    sum.onchange = () => this.#load({ sum: sum.value });
-    const percentiles = el("input", { type: "checkbox" });
-    percentiles.onchange = () => this.#load({ percentiles: percentiles.checked });
+    sum.onchange = () => this.#choose({ sum: sum.value });
+    const percentiles = el("input", { type: "checkbox", checked: choices.percentiles });
+    percentiles.onchange = () => this.#choose({ percentiles: percentiles.checked });
     return [
-      ...groupingControls("Group by", (grouping) => this.#load({ group_by: grouping })),
-      ...groupingControls("Then by", (grouping) => this.#load({ then_by: grouping })),
+      ...groupingControls("Group by", choices.group_by, (key) => this.#choose({ group_by: key })),
+      ...groupingControls("Then by", choices.then_by, (key) => this.#choose({ then_by: key })),
       within,
       sum,
       el("label", {}, percentiles, "Percentiles"),
     ];
   }
 
-  /** @param {Parameters} change */
-  #load(change) {
+  /** @param {Partial<StatsChoices>} change */
+  #choose(change) {
+    Object.assign(this.#choices, change);
+    this.#pager.offset = 0;
+    this.#load();
+  }
+
+  #load() {
     const { api } = this.#session;
-    const asked = { ...this.#scope, ...Object.assign(this.#choices, change) };
-    this.#download.href = api.address("stats", { ...asked, format: "csv", limit: undefined });
     this.#results.load(async (signal) => {
-      const { names, kinds } = await api.stats(asked, signal);
+      const isEmpty = hasNoTracks(this.#session, this.#area);
+      this.#csv.hidden = this.#trace.hidden = isEmpty;
+      if (isEmpty) return [hint(NO_TRACKS_NOTE)];
+      const scope = scopeOf(this.#session, this.#area);
+      const asked = { ...scope, ...this.#choices };
+      this.#csv.href = api.address("stats", { ...asked, format: "csv" });
+      this.#trace.href = api.address("export", scope);
+      const { names, kinds } = await api.stats({ ...asked, ...this.#pager.page }, signal);
       if (kinds.length === 0) return [hint("No slices here.")];
       const order = Object.keys(KINDS);
       kinds.sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));
@@ -146,12 +162,16 @@ export class StatsPanel {
       columns.push({ title: `Sum of ${sum}`, kind: "number", cell: (row) => show(row.sum) });
       columns.push({ title: "A second", kind: "number", cell: (row) => show(row.rate) });
     }
-    const hidden = total.groups - groups.length;
-    const showMore = () => this.#load({ limit: this.#choices.limit * 8 });
     return section(
       `${KINDS[total.kind] ?? total.kind}: ${counted(total.count, "slice")}`,
-      table(columns, groups, isByName && !thenBy ? (group) => this.#goToLongest(group) : undefined),
-      hidden > 0 && button("link", showMore, `Show more (${formatCount(hidden)} left)`),
+      total.kind === "derived" && hint(DERIVED_NOTE),
+      groups.length > 0 &&
+        table(
+          columns,
+          groups,
+          isByName && !thenBy ? (group) => this.#goToLongest(group) : undefined,
+        ),
+      this.#pager.controls(total.groups),
     );
   }
 
@@ -162,7 +182,7 @@ export class StatsPanel {
    */
   #sortable(sort, cell) {
     const label = sort[0].toUpperCase() + sort.slice(1);
-    const title = sortTitle(sort === this.#choices.sort, () => this.#load({ sort }), label);
+    const title = sortTitle(sort === this.#choices.sort, () => this.#choose({ sort }), label);
     return { title, kind: "number", cell };
   }
 
@@ -178,7 +198,8 @@ export class StatsPanel {
         order: "longest",
         limit: 1,
       };
-      const { matches } = await session.api.search({ ...this.#scope, ...longest }, signal);
+      const scope = scopeOf(session, this.#area);
+      const { matches } = await session.api.search({ ...scope, ...longest }, signal);
       if (matches.length > 0) session.goTo(matches[0]);
     }, session.report);
   }

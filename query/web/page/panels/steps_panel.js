@@ -1,16 +1,23 @@
-/** @import {HostStep} from "../api/answers.js" */
+/** @import {HostStep, Step} from "../api/answers.js" */
 /** @import {Child} from "../base/dom.js" */
 /** @import {Column} from "../base/widgets.js" */
 /** @import {Session} from "../model/session.js" */
+import { windowOf } from "../api/client.js";
+import { mayPass } from "../api/http.js";
 import { el, fill } from "../base/dom.js";
-import { counted, formatDuration } from "../base/format.js";
+import { counted, formatCount, formatDuration } from "../base/format.js";
 import { spanOf } from "../base/span.js";
-import { button, table } from "../base/widgets.js";
-import { Results, hint, shareBar, sortTitle } from "./panel.js";
+import { Latest } from "../base/tasks.js";
+import { table } from "../base/widgets.js";
+import { MAX_TABLE_ROWS, Pager } from "./pager.js";
+import { hint, shareBar, sortTitle } from "./panel.js";
+import { Results } from "./results.js";
 import { findingList } from "./run_panel.js";
+import { stepChart } from "./step_chart.js";
 
 // Each step has a row for each host.
-const ROWS_PER_PAGE = 50;
+const FIRST_ROWS = 50;
+const MAX_CHARTED_ROWS = 20_000;
 const PARTS = /** @type {const} */ ([
   { title: "Compute", field: "compute_ns", className: "compute" },
   { title: "Exposed communication", field: "exposed_communication_ns", className: "communication" },
@@ -54,7 +61,12 @@ function columnsFor(lines, sortable) {
       title: "Host",
       kind: "name",
       cell: (line) =>
-        el("span", {}, line.host, line.is_straggler && el("span", "badge warning", "straggler")),
+        el(
+          "span",
+          "badged",
+          el("span", {}, line.host),
+          line.is_straggler && el("span", "badge warning", "straggler"),
+        ),
     },
     { title: "", cell: split },
     time(sortable("dur", "Duration"), "dur_ns"),
@@ -68,53 +80,128 @@ function columnsFor(lines, sortable) {
 }
 
 /**
- * Lists the training steps, each host's split into compute, communication and idle time.
- * @param {Session} session
- * @param {AbortSignal} lifetime
+ * @param {Step} step
+ * @returns {Line[]}
  */
-export function stepsPanel(session, lifetime) {
-  const results = new Results(lifetime);
-  const limit = Math.ceil(ROWS_PER_PAGE / Math.max(1, session.info.hosts.length));
-  let sort = "start";
-  const heading = el("h2", {});
-  const pattern = el("input", { placeholder: "Steps named", ariaLabel: "Steps named" });
-  pattern.title = "An RE2 pattern: slices with such names are the steps, not those recorded";
-  pattern.onchange = () => load([], 0);
+function linesOf({ name, hosts }) {
+  return hosts.map((host) => ({ step: name, ...host }));
+}
+
+/**
+ * Brings a host's part of a step into view, and selects the step's slice there.
+ * @param {Session} session
+ * @param {Line} line
+ * @param {AbortSignal} signal
+ */
+async function showLine(session, line, signal) {
+  // In a file that joins ranks, a line is of the processes whose keys begin with its label.
+  const tracks = [...session.tracks.values()].filter(
+    ({ host, process_key: key }) =>
+      line.host === (key[0] === "[" ? `${host} ${key.slice(0, key.indexOf("]") + 1)}` : host),
+  );
+  session.frame(spanOf(line));
+  const first = tracks.find(({ kind }) => kind === "device") ?? tracks.at(0);
+  if (!first) return;
+  session.layout.showProcessOf(first.id);
+  const window = line.dur_ns > 0 ? windowOf(spanOf(line)) : {};
+  const asked = { host: first.host, q: line.step, match: "exact", ...window };
+  const { matches } = await session.api.search(asked, signal);
+  const own = matches.filter((match) => tracks.some(({ id }) => id === match.track));
+  own.sort((a, b) => Math.abs(a.start_ns - line.start_ns) - Math.abs(b.start_ns - line.start_ns));
+  session.selection.selectSlice(own.at(0)?.id ?? null);
+}
+
+/** Charts the training steps, and lists each host's compute, communication and idle time. */
+export class StepsPanel {
+  #heading = el("h2");
+  #session;
+  #choices;
+  #chart;
+  #list;
+  #pager;
+  #showing;
 
   /**
-   * @param {string} key
-   * @param {Child[]} children
+   * @param {Session} session
+   * @param {{step: string, sort: string}} choices Is kept current, for the next such panel.
+   * @param {AbortSignal} lifetime
    */
-  const sortable = (key, ...children) =>
-    sortTitle(
-      key === sort,
-      () => {
-        sort = key;
-        load([], 0);
-      },
-      ...children,
-    );
+  constructor(session, choices, lifetime) {
+    this.#session = session;
+    this.#choices = choices;
+    this.#chart = new Results(lifetime, session.contents);
+    this.#list = new Results(lifetime, session.contents);
+    this.#showing = new Latest(lifetime);
+    const sizes = { first: this.#stepsIn(FIRST_ROWS), most: this.#stepsIn(MAX_TABLE_ROWS) };
+    this.#pager = new Pager(sizes, () => this.#list.load((signal) => this.#renderList(signal)));
+    const pattern = el("input", { placeholder: "Steps named", ariaLabel: "Steps named" });
+    pattern.title = "An RE2 pattern: slices with such names are the steps, not those recorded";
+    pattern.value = choices.step;
+    const load = () => {
+      choices.step = pattern.value;
+      this.#chart.load((signal) => this.#renderChart(signal));
+      this.#pager.restart();
+    };
+    pattern.onchange = load;
+    load();
+    const bar = el("div", "panel-bar", this.#heading, pattern);
+    this.element = el("div", "steps", bar, this.#chart.element, this.#list.element);
+  }
+
+  /** @param {number} rows */
+  #stepsIn(rows) {
+    return Math.ceil(rows / Math.max(1, this.#session.info.hosts.length));
+  }
+
+  /** @param {Line} line */
+  #show(line) {
+    this.#showing.run((signal) => showLine(this.#session, line, signal), this.#session.report);
+  }
+
   /**
-   * @param {Line[]} shown
-   * @param {number} offset
+   * If not all steps fit, those are charted that would be looked for.
+   * @param {AbortSignal} signal
    */
-  const load = (shown, offset) =>
-    results.load(async (signal) => {
-      const answer = await session.api.steps({ step: pattern.value, sort, offset, limit }, signal);
-      const { total, steps, notes, p50_ns: p50 = 0, p99_ns: p99 = 0, next_offset: next } = answer;
-      const added = steps.flatMap(({ name, hosts }) =>
-        hosts.map((host) => ({ step: name, ...host })),
-      );
-      const lines = [...shown, ...added];
-      const spread = total > 1 && `p50 ${formatDuration(p50)}, p99 ${formatDuration(p99)}`;
-      fill(heading, counted(total, "step"), el("span", "aside", spread));
-      if (total === 0) return [hint("Name some slices, such as an XLA module, to take as steps.")];
-      return [
-        notes.length > 0 && findingList(notes, "note", "slice"),
-        table(columnsFor(lines, sortable), lines, (line) => session.frame(spanOf(line))),
-        next !== undefined && button("link", () => load(lines, next), "Show more"),
-      ];
+  async #renderChart(signal) {
+    const asked = { step: this.#choices.step, sort: "dur", limit: this.#stepsIn(MAX_CHARTED_ROWS) };
+    const { steps, total } = await this.#session.api.steps(asked, signal).catch((error) => {
+      if (signal.aborted || mayPass(error)) throw error;
+      // The list says what is wrong with the question.
+      return { steps: [], total: 0 };
     });
-  load([], 0);
-  return el("div", "steps", el("div", "panel-bar", heading, pattern), results.element);
+    if (total < 2) return [];
+    const isWhole = steps.length === total;
+    const inTime = [...steps].sort((a, b) => a.start_ns - b.start_ns);
+    /** @param {Step} step */
+    const choose = (step) => {
+      this.#choices.sort = isWhole ? "start" : "dur";
+      this.#pager.restart((isWhole ? inTime : steps).indexOf(step));
+      const lines = linesOf(step).sort((a, b) => b.dur_ns - a.dur_ns);
+      this.#show(lines.find((line) => line.is_straggler) ?? lines[0]);
+    };
+    const part = !isWhole && hint(`The chart has the longest ${formatCount(steps.length)}.`);
+    return [stepChart(inTime, choose), part];
+  }
+
+  /** @param {AbortSignal} signal */
+  async #renderList(signal) {
+    const answer = await this.#session.api.steps({ ...this.#choices, ...this.#pager.page }, signal);
+    const { total, steps, notes, p50_ns: p50 = 0, p99_ns: p99 = 0 } = answer;
+    const spread = total > 1 && `p50 ${formatDuration(p50)}, p99 ${formatDuration(p99)}`;
+    fill(this.#heading, counted(total, "step"), el("span", "aside", spread));
+    if (total === 0) return [hint("Name some slices, such as an XLA module, to take as steps.")];
+    const lines = steps.flatMap(linesOf);
+    const columns = columnsFor(lines, (sort, ...children) => {
+      const choose = () => {
+        this.#choices.sort = sort;
+        this.#pager.restart();
+      };
+      return sortTitle(sort === this.#choices.sort, choose, ...children);
+    });
+    return [
+      notes.length > 0 && findingList(notes, "note", "slice"),
+      table(columns, lines, (line) => this.#show(line)),
+      this.#pager.controls(total),
+    ];
+  }
 }

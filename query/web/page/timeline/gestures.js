@@ -1,8 +1,8 @@
 // What the mouse, wheel and fingers do on the lanes and the ruler.
 
+/** @import {Span} from "../base/span.js" */
 /** @import {Session} from "../model/session.js" */
 /** @import {Hit} from "./hit.js" */
-/** @import {Screen} from "./screen.js" */
 import { trackDrag } from "../base/dom.js";
 import { between, clamp, lengthOf, shifted, timeAt } from "../base/span.js";
 
@@ -22,7 +22,6 @@ const MIDDLE_BUTTON = 1;
  * What gestures need of the timeline.
  * @typedef {object} Stage
  * @property {HTMLElement} plot
- * @property {() => Screen} screen
  * @property {(point: Point) => Hit | null} hitAt
  */
 
@@ -52,6 +51,13 @@ export function wheelZoom(event) {
 export class Gestures {
   #session;
   #stage;
+  /** Whether the last press became a drag. */
+  #hasMoved = false;
+  /**
+   * The slice that the last click selected, until a press comes that is not its second half.
+   * @type {Span | null}
+   */
+  #clicked = null;
 
   /**
    * @param {Session} session
@@ -63,14 +69,17 @@ export class Gestures {
     this.#stage = stage;
     for (const element of [stage.plot, ruler]) {
       element.addEventListener("pointerdown", (event) => this.#press(element, event));
+      element.addEventListener("click", (event) => this.#hasMoved || this.#click(event));
       element.addEventListener("wheel", (event) => this.#wheel(event, element === ruler), {
         passive: false,
       });
     }
-    stage.plot.addEventListener("dblclick", (event) => {
-      const hit = stage.hitAt(event);
-      if (hit?.item && hit.placed.lane.kind === "track") session.frame(hit.item);
-    });
+    for (const type of /** @type {const} */ (["mousedown", "click", "dblclick"])) {
+      addEventListener(type, (event) => this.#takeSecondClick(event), {
+        capture: true,
+        signal: session.lifetime,
+      });
+    }
   }
 
   /**
@@ -78,7 +87,7 @@ export class Gestures {
    * @param {Point} point
    */
   oppositeEdge(point) {
-    const area = this.#session.selectedArea;
+    const area = this.#session.selection.area.value;
     if (!area) return undefined;
     const reach = (EDGE_REACH * lengthOf(this.#session.view.value)) / this.#stage.plot.clientWidth;
     const time = this.#timeAt(point);
@@ -122,27 +131,39 @@ export class Gestures {
     if (down.button > MIDDLE_BUTTON) return;
     const isPan = down.shiftKey || down.button === MIDDLE_BUTTON || down.pointerType === "touch";
     const drag = isPan ? this.#panFrom(down) : this.#selectFrom(down, element !== this.#stage.plot);
-    let hasMoved = false;
-    trackDrag(
+    const { selection, layout } = this.#session;
+    /** @type {Point} */
+    let pointer = down;
+    this.#hasMoved = false;
+    const dragging = trackDrag(
       element,
       down,
       (event) => {
+        pointer = event;
         const distance = Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY);
-        hasMoved ||= distance >= MIN_DRAG;
-        if (hasMoved) drag(event);
+        this.#hasMoved ||= distance >= MIN_DRAG;
+        if (this.#hasMoved) drag(event);
       },
-      () => (hasMoved ? this.#session.finishDraft() : this.#click(down)),
+      () => {
+        const area = selection.draft.value;
+        if (area) this.#session.selectArea(lengthOf(area) > 0 ? area : null);
+      },
     );
+    dragging.addEventListener("abort", () => (selection.draft.value = null));
+    if (isPan) return;
+    // The lanes may also move under a pointer that is held still.
+    layout.screen.onChange(() => selection.draft.value && drag(pointer), dragging);
   }
 
   /** @param {Point} down */
   #panFrom(down) {
     const view = this.#session.view.value;
-    const { scroll } = this.#stage.screen();
+    const { scroll } = this.#session.layout;
+    const scrollAtFirst = scroll.value;
     return (/** @type {Point} */ point) => {
       const fraction = (down.clientX - point.clientX) / this.#stage.plot.clientWidth;
       this.#session.moveTo(shifted(view, fraction * lengthOf(view)));
-      this.#session.scroll.value = scroll + down.clientY - point.clientY;
+      scroll.value = scrollAtFirst + down.clientY - point.clientY;
     };
   }
 
@@ -151,30 +172,45 @@ export class Gestures {
    * @param {boolean} takesAllTracks
    */
   #selectFrom(down, takesAllTracks) {
-    const { plot, screen } = this.#stage;
+    const { selection, layout } = this.#session;
+    /** @param {Point} point */
+    const spotAt = (point) => layout.screen.value.spotAt(placeIn(this.#stage.plot, point).y);
     const edge = this.oppositeEdge(down);
     const anchor = edge ?? this.#timeAt(down);
+    const firstSpot = spotAt(down);
     /** @param {Point} point */
     const tracksTo = (point) => {
-      if (edge !== undefined) return this.#session.selectedArea?.tracks ?? null;
+      if (edge !== undefined) return selection.area.value?.tracks ?? null;
       if (takesAllTracks) return null;
-      const { start: top, end: bottom } = between(placeIn(plot, down).y, placeIn(plot, point).y);
-      const tracks = screen().tracksBetween(top, bottom);
-      return tracks.size ? tracks : null;
+      const tracks = layout.screen.value.tracksBetween(firstSpot, spotAt(point));
+      return tracks.length > 0 ? new Set(tracks.map((track) => track.path)) : null;
     };
     return (/** @type {Point} */ point) => {
-      const span = between(anchor, this.#timeAt(point));
-      this.#session.draft.value = { kind: "area", ...span, tracks: tracksTo(point) };
+      selection.draft.value = { ...between(anchor, this.#timeAt(point)), tracks: tracksTo(point) };
     };
   }
 
   /** @param {Point} point */
   #click(point) {
-    const { plot, screen, hitAt } = this.#stage;
-    const lane = screen().laneAt(placeIn(plot, point).y)?.lane;
-    const item = hitAt(point)?.item;
-    if (lane && lane.kind !== "track") this.#session.toggleLane(lane);
-    else if (item) this.#session.selectSlice(item.id);
-    else this.#session.select(null);
+    const { layout } = this.#session;
+    const lane = layout.screen.value.laneAt(placeIn(this.#stage.plot, point).y)?.lane;
+    if (lane && lane.kind !== "track") return layout.toggleLane(lane);
+    const item = this.#stage.hitAt(point)?.item;
+    this.#clicked = item ?? null;
+    if (item) this.#session.selectSlice(item.id);
+    else this.#session.selectArea(null);
+  }
+
+  /**
+   * A click opens the drawer, which may come under the pointer or move the lanes. So the rest of a
+   * double click belongs to the slice that the first click hit, wherever it lands.
+   * @param {MouseEvent} event
+   */
+  #takeSecondClick(event) {
+    if (event.detail < 2 && event.type === "mousedown") this.#clicked = null;
+    if (event.detail < 2 || !this.#clicked) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (event.type === "click" && !this.#hasMoved) this.#session.frame(this.#clicked);
   }
 }

@@ -4,7 +4,7 @@
 /** @import {Loader} from "../model/loader.js" */
 /** @import {Strip} from "../model/strips.js" */
 /** @import {Level} from "./paint_counter.js" */
-/** @import {PlacedLane, PlacedRow, Screen} from "./screen.js" */
+/** @import {PlacedLane, PlacedRow, Screen} from "../model/screen.js" */
 import { levelsOf } from "./paint_counter.js";
 import { INSTANT_WIDTH } from "./paint_slices.js";
 

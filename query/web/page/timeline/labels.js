@@ -2,7 +2,7 @@
 
 /** @import {Lane} from "../model/outline.js" */
 /** @import {Session} from "../model/session.js" */
-/** @import {Screen} from "./screen.js" */
+/** @import {Screen} from "../model/screen.js" */
 import { el, setChildren } from "../base/dom.js";
 import { counted } from "../base/format.js";
 import { button, icon, iconButton } from "../base/widgets.js";
@@ -12,9 +12,9 @@ import { button, icon, iconButton } from "../base/widgets.js";
  * @param {Session} session
  */
 function pinButton({ tracks: [track] }, session) {
-  const isPinned = session.arrangement.value.pinned.includes(track.id);
+  const isPinned = session.layout.arrangement.value.pinned.includes(track.path);
   const title = `${isPinned ? "Unpin" : "Pin"} ${track.name}`;
-  const pin = iconButton("pin", title, () => session.togglePin(track.id));
+  const pin = iconButton("pin", title, () => session.layout.togglePin(track));
   pin.classList.toggle("on", isPinned);
   return pin;
 }
@@ -48,14 +48,18 @@ function labelFor(lane, session) {
   const canFold = !isTrack || lane.tracks[0].rows > 1;
   const name = el("span", "lane-name", lane.name);
   const heading = canFold
-    ? button("heading", () => session.toggleLane(lane), icon(lane.isOpen ? "down" : "right"), name)
+    ? button(
+        "heading",
+        () => session.layout.toggleLane(lane),
+        icon(lane.isOpen ? "down" : "right"),
+        name,
+      )
     : el("span", "heading plain", name);
   if (canFold) heading.ariaExpanded = String(lane.isOpen);
-  const note = el("span", "aside", aside(lane, session.outline.value.hasManyHosts));
+  const note = el("span", "aside", aside(lane, session.layout.outline.value.hasManyHosts));
   const line = el("div", "line", heading, note, isTrack && pinButton(lane, session));
   const depth = lane.parent ? (lane.parent.parent ? 2 : 1) : 0;
   const label = el("div", { className: `lane ${lane.kind}`, title: describe(lane) }, line);
-  label.dataset.key = lane.key;
   label.style.setProperty("--depth", String(depth));
   return label;
 }

@@ -20,6 +20,14 @@ const MAX_FRAME_SECONDS = 0.05;
 const AT_REST = 0.02;
 
 /**
+ * Whether a press is taken for moving, whatever its letter. With Shift it is left to that letter.
+ * @param {KeyboardEvent} event
+ */
+export function isMotionKey(event) {
+  return KEYS.has(event.code) && !event.shiftKey && !event.altKey;
+}
+
+/**
  * @param {Session} session
  * @param {() => number} pivot Where to zoom, as a fraction of the view.
  */
@@ -47,7 +55,7 @@ export function driveWithKeys(session, pivot) {
   /** @param {KeyboardEvent} event */
   const press = (event) => {
     const key = KEYS.get(event.code);
-    if (!key || isSpokenFor(event) || event.altKey) return;
+    if (!key || !isMotionKey(event) || isSpokenFor(event)) return;
     if (!speeds.zoom && !speeds.pan) lastFrame = performance.now();
     held.add(key);
     speeds[key.axis] = key.direction;

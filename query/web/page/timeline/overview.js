@@ -2,8 +2,9 @@
 
 /** @import {Track, Viewport} from "../api/answers.js" */
 /** @import {Session} from "../model/session.js" */
+import { withRetries } from "../api/http.js";
 import { trackDrag } from "../base/dom.js";
-import { between, lengthOf, shifted, timeAt } from "../base/span.js";
+import { between, lengthOf, scaled, shifted, timeAt } from "../base/span.js";
 import { Latest, coalesce } from "../base/tasks.js";
 import { busiest } from "../model/outline.js";
 import { placeIn, wheelZoom } from "./gestures.js";
@@ -71,7 +72,8 @@ export class Overview {
       const rows = sampleRows([...tracks.values()]);
       if (!rows) return;
       task.run(async (signal) => {
-        this.#bars = histogramOf(await session.api.viewport(null, RESOLUTION, rows, signal));
+        const ask = () => session.api.viewport(null, RESOLUTION, rows, signal);
+        this.#bars = histogramOf(await withRetries(ask, signal));
         this.redraw();
       }, session.report);
     });
@@ -87,17 +89,22 @@ export class Overview {
       element.style.cursor = cursors[this.#partAt(event)];
     });
     element.addEventListener("dblclick", () => session.moveTo(session.bounds));
-    element.addEventListener(
-      "wheel",
-      (event) => {
-        event.preventDefault();
-        session.zoom(wheelZoom(event));
-      },
-      { passive: false },
-    );
+    element.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
   }
 
-  /** @param {PointerEvent} event */
+  /**
+   * Zooms about the time under the pointer, and first goes there if it is out of view.
+   * @param {WheelEvent} event
+   */
+  #wheel(event) {
+    event.preventDefault();
+    const time = this.#timeAt(event);
+    let view = this.#session.view.value;
+    if (time < view.start || time > view.end) view = shifted(view, time - timeAt(view, 0.5));
+    this.#session.moveTo(scaled(view, wheelZoom(event), (time - view.start) / lengthOf(view)));
+  }
+
+  /** @param {MouseEvent} event */
   #timeAt(event) {
     return timeAt(this.#session.bounds, placeIn(this.element, event).fraction);
   }
@@ -142,7 +149,8 @@ export class Overview {
 
   #paint() {
     const surface = this.#surface;
-    const { bounds, view, selectedSpan } = this.#session;
+    const { bounds, view } = this.#session;
+    const selectedSpan = this.#session.selection.span;
     const context = surface.begin(bounds);
     const { width, height } = surface;
     for (const tick of ticksFor(bounds, width).ticks) paintTick(surface, tick, LABEL_HEIGHT);

@@ -1,8 +1,8 @@
 /** @import {Track} from "../api/answers.js" */
 /** @import {Patch} from "../model/strips.js" */
-/** @import {PlacedRow} from "./screen.js" */
+/** @import {PlacedRow} from "../model/screen.js" */
 /** @import {Surface} from "./surface.js" */
-import { formatShortValue } from "../base/format.js";
+import { formatRange } from "../base/format.js";
 import { palette, shadeOf } from "./palette.js";
 
 /**
@@ -83,7 +83,7 @@ export function paintCounter(surface, track, { y, height }, patches) {
     surface.box(color, left, yOf(last), surface.x(end) - left, 1);
   });
 
-  const range = [...new Set([least, most])].map(formatShortValue).join(" to ");
+  const range = formatRange(least, most);
   context.globalAlpha = 0.9;
   surface.box(palette.background, 2, y, context.measureText(range).width + 8, 14);
   context.globalAlpha = 1;

@@ -4,13 +4,13 @@
 /** @import {Loader} from "../model/loader.js" */
 /** @import {Session} from "../model/session.js" */
 /** @import {Scanlines} from "./scanlines.js" */
-/** @import {PlacedLane, Screen} from "./screen.js" */
+/** @import {PlacedLane, Screen} from "../model/screen.js" */
 /** @import {Surface} from "./surface.js" */
 import { paintCounter } from "./paint_counter.js";
 import { paintSlices } from "./paint_slices.js";
 import { palette } from "./palette.js";
 import { ticksFor } from "./ruler.js";
-import { DIVIDER_HEIGHT } from "./screen.js";
+import { DIVIDER_HEIGHT } from "../model/screen.js";
 
 const NOT_RECORDED = "not recorded";
 
@@ -34,7 +34,7 @@ function shadeUnknown(surface, span, top, height) {
  */
 function paintBackground(surface, { lane, y, top, bottom }, session) {
   if (lane.kind !== "track") surface.box(palette.raised, 0, top, surface.width, bottom - top);
-  for (const gap of session.gapsOf(lane.tracks[0].host)) {
+  for (const gap of session.contents.value.gapsOf(lane.tracks[0].host)) {
     const { left, width } = shadeUnknown(surface, gap, top, bottom - top);
     if (lane.kind === "track" || width < surface.context.measureText(NOT_RECORDED).width) continue;
     surface.text(palette.faint, NOT_RECORDED, left + width / 2, y + lane.height / 2, "center");

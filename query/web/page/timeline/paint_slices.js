@@ -1,6 +1,6 @@
 /** @import {Patch} from "../model/strips.js" */
 /** @import {Scanlines} from "./scanlines.js" */
-/** @import {PlacedRow} from "./screen.js" */
+/** @import {PlacedRow} from "../model/screen.js" */
 /** @import {Surface} from "./surface.js" */
 import { lengthOf } from "../base/span.js";
 import { ROW_HEIGHT } from "../model/outline.js";
@@ -20,7 +20,7 @@ const characterWidths = new Map();
  * @param {string} name
  * @param {number} room
  */
-function shortened(context, name, room) {
+export function shortened(context, name, room) {
   /** @param {string} character */
   const widthOf = (character) => {
     let width = characterWidths.get(character);

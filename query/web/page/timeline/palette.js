@@ -26,6 +26,7 @@ function readPalette() {
     wash: read("wash"),
     veil: read("veil"),
     flow: read("flow"),
+    match: read("match"),
     seam: read("seam"),
     sliceText: "#11161d",
     shades: NAME_COLORS.map((color) => {

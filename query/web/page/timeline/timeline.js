@@ -1,5 +1,6 @@
 // Puts the timeline together, and redraws it when anything that it shows has changed.
 
+/** @import {Search} from "../model/search.js" */
 /** @import {Session} from "../model/session.js" */
 /** @import {Point} from "./gestures.js" */
 import { el } from "../base/dom.js";
@@ -11,6 +12,7 @@ import { Loader } from "../model/loader.js";
 import { Gestures, placeIn, wheelPixels } from "./gestures.js";
 import { hitTest } from "./hit.js";
 import { Labels } from "./labels.js";
+import { MatchMarks } from "./match_marks.js";
 import { driveWithKeys } from "./motion.js";
 import { Overview } from "./overview.js";
 import { paintLanes } from "./paint_lanes.js";
@@ -18,6 +20,7 @@ import { paintOverlay } from "./paint_overlay.js";
 import { paintRuler } from "./ruler.js";
 import { Scanlines } from "./scanlines.js";
 import { Scroller } from "./scroller.js";
+import { StepBand } from "./step_band.js";
 import { Surface } from "./surface.js";
 import { Tooltip } from "./tooltip.js";
 import { labelResizer, trackTools } from "./track_tools.js";
@@ -43,30 +46,39 @@ export class Timeline {
   #loader;
   #labels;
   #overview;
+  #steps;
+  #marks;
   #scroller;
   #gestures;
 
-  /** @param {Session} session */
-  constructor(session) {
+  /**
+   * @param {Session} session
+   * @param {Search} search
+   */
+  constructor(session, search) {
     this.#session = session;
     this.#loader = new Loader(session, this.#redraw);
     this.#labels = new Labels(session);
     this.#overview = new Overview(session);
+    this.#steps = new StepBand(session, this.#redraw);
+    this.#marks = new MatchMarks(session, search, this.#redraw);
+    this.#plot.append(this.#marks.note);
     const stage = el(
       "div",
       "stage",
       this.#base,
       this.#ruler.canvas,
+      this.#steps.element,
       this.#labels.element,
       this.#plot,
     );
-    this.#scroller = new Scroller(session, stage, this.#redraw);
-    const head = el("div", "timeline-head", trackTools(session), this.#overview.element);
+    this.#scroller = new Scroller(session.layout, stage);
+    const head = el("div", "timeline-head", trackTools(session.layout), this.#overview.element);
     this.element = el("div", "timeline", head, this.#scroller.element, this.#tooltip.element);
     this.element.append(labelResizer(this.element));
     this.#gestures = new Gestures(
       session,
-      { plot: this.#plot, screen: () => this.#scroller.screen, hitAt: (at) => this.#hitAt(at) },
+      { plot: this.#plot, hitAt: (at) => this.#hitAt(at) },
       this.#ruler.canvas,
     );
     this.#followPointer(stage);
@@ -102,10 +114,13 @@ export class Timeline {
   }
 
   #followChanges() {
-    const { view, outline, scroll, selection, draft, mark, lifetime } = this.#session;
-    for (const value of [view, outline, scroll, theme]) value.watch(this.#redraw, lifetime);
-    for (const value of [selection, draft, mark]) value.watch(this.#redrawOverlay);
-    for (const value of [view, outline, selection, theme])
+    const { view, query, layout, selection, lifetime } = this.#session;
+    const { outline, scroll, pinnedScroll, sought } = layout;
+    const { area, slice, draft, mark } = selection;
+    for (const value of [view, query, outline, scroll, pinnedScroll, sought, theme])
+      value.watch(this.#redraw, lifetime);
+    for (const value of [area, slice, draft, mark]) value.watch(this.#redrawOverlay);
+    for (const value of [view, outline, area, slice, theme])
       value.watch(this.#overview.redraw, lifetime);
     const redrawAll = () => {
       this.#redraw();
@@ -128,31 +143,45 @@ export class Timeline {
     const view = this.#session.view.value;
     const { fraction, y } = placeIn(this.#plot, point);
     const pixel = lengthOf(view) / this.#lanes.width;
-    return hitTest(this.#scroller.screen, this.#loader, timeAt(view, fraction), y, pixel);
+    return hitTest(
+      this.#session.layout.screen.value,
+      this.#loader,
+      timeAt(view, fraction),
+      y,
+      pixel,
+    );
   }
 
   #paint() {
     const session = this.#session;
+    const { layout, selection } = session;
     const view = session.view.value;
     const { clientWidth: width, clientHeight: height } = this.#plot;
     if (width === 0) return;
     if (this.#areLanesStale) {
-      const screen = this.#scroller.layOut(height);
+      const screen = layout.layOut(height);
       this.#areLanesStale = false;
+      this.#scroller.update();
+      this.#marks.want(screen);
+      this.#steps.paint();
       this.#loader.want(view, width, screen.rows);
       paintLanes(this.#lanes, this.#scanlines, screen, session, this.#loader);
       this.#labels.update(screen);
-      this.element.ariaBusy = String(this.#loader.isBusy);
-      this.#nothing.hidden = session.outline.value.lanes.length > 0;
+      this.element.ariaBusy = String(
+        [this.#loader, this.#marks, this.#steps].some((part) => part.isBusy),
+      );
+      this.#nothing.hidden = layout.outline.value.lanes.length > 0;
       this.#nothing.textContent = session.tracks.size
         ? "No track matches the filter."
         : "This run holds no events.";
     }
     const pointer = this.#pointer;
     const hover = pointer && !pointer.buttons ? this.#hitAt(pointer) : null;
-    paintOverlay(this.#overlay, this.#scroller.screen, session, hover);
-    const measured = session.draft.value ?? session.selectedSpan;
-    const base = paintRuler(this.#ruler, view, measured, session.mark.value);
+    this.#overlay.begin(view);
+    this.#marks.paint(this.#overlay, layout.screen.value);
+    paintOverlay(this.#overlay, layout.screen.value, selection, hover);
+    const measured = selection.draft.value ?? selection.span;
+    const base = paintRuler(this.#ruler, view, measured, selection.mark.value);
     this.#base.textContent = base ? formatExact(base) : "";
     this.#tooltip.show(hover, pointer);
     const isOnEdge = pointer && this.#gestures.oppositeEdge(pointer) !== undefined;

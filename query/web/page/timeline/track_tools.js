@@ -1,14 +1,14 @@
 // The controls around the lanes' names.
 
-/** @import {Session} from "../model/session.js" */
+/** @import {Layout} from "../model/layout.js" */
 import { el, trackDrag } from "../base/dom.js";
 import { clamp } from "../base/span.js";
 import { iconButton } from "../base/widgets.js";
 
 const MIN_LABEL_WIDTH = 160;
 
-/** @param {Session} session */
-export function trackTools(session) {
+/** @param {Layout} layout */
+export function trackTools(layout) {
   const filter = el("input", {
     type: "search",
     id: "track-filter",
@@ -17,24 +17,19 @@ export function trackTools(session) {
     autocomplete: "off",
     spellcheck: false,
   });
-  filter.oninput = () => {
-    session.arrange({ filter: filter.value });
-    session.scroll.value = 0;
-  };
+  filter.oninput = () => layout.setFilter(filter.value);
   filter.onkeydown = (event) => {
     if (event.key === "Enter" || event.key === "Escape") filter.blur();
   };
-  session.arrangement.watch((arrangement) => {
+  layout.arrangement.watch((arrangement) => {
     if (filter.value !== arrangement.filter) filter.value = arrangement.filter;
   });
   return el(
     "div",
     "track-tools",
     filter,
-    iconButton("collapse", "Collapse all", () =>
-      session.arrange({ groupsOpen: false, toggled: [] }),
-    ),
-    iconButton("expand", "Expand all", () => session.arrange({ groupsOpen: true, toggled: [] })),
+    iconButton("collapse", "Collapse all", () => layout.setAllGroups(false)),
+    iconButton("expand", "Expand all", () => layout.setAllGroups(true)),
   );
 }
 
@@ -47,7 +42,7 @@ export function labelResizer(timeline) {
   edge.onpointerdown = (down) =>
     trackDrag(edge, down, ({ clientX }) => {
       const width = clamp(clientX, MIN_LABEL_WIDTH, timeline.clientWidth / 2);
-      timeline.style.setProperty("--label-width", `${Math.round(width)}px`);
+      timeline.style.setProperty("--wanted-label-width", `${Math.round(width)}px`);
     });
   return edge;
 }
