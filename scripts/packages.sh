@@ -11,15 +11,15 @@ BUILD_PACKAGES=(
   libgtest-dev libgmock-dev libbenchmark-dev
 )
 PYTHON_PACKAGES=(python3 python3-venv ca-certificates)
-BROWSER_PACKAGES=(chromium fonts-dejavu-core curl)
+BROWSER_PACKAGES=(chromium firefox-esr fonts-dejavu-core curl)
 CLUSTER_PACKAGES=(slurmctld slurmd slurm-client munge iproute2)
 LINT_PACKAGES=(git clang-format-22 clang-tidy-22 shellcheck)
 NODE_PACKAGES=(nodejs npm ca-certificates)
 FUZZ_PACKAGES=(clang-22 libclang-rt-22-dev)
 COMPARE_PACKAGES=(time gzip)
 PACKAGING_PACKAGES=(dpkg-dev file)
-# From PyPI.
-PEER_PACKAGES=(xprof jax pytest playwright jsonschema pyyaml botocore prometheus-client
+# From PyPI. Playwright 1.65 needs a WebDriver BiDi command that Firefox ESR 153 lacks.
+PEER_PACKAGES=(xprof jax pytest "playwright<1.65" jsonschema pyyaml botocore prometheus-client
   pandas pyarrow duckdb tensorboard jupyterlab jupyter-server-proxy scikit-build-core)
 
 # Environments lie in the user's cache, so that checkouts share them.

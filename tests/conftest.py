@@ -115,13 +115,23 @@ def real_trace(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def browser():
+def playwright():
+    with sync_playwright() as driver:
+        yield driver
+
+
+@pytest.fixture(scope="session")
+def chromium(playwright):
     """The Chromium on PATH. It resolves nothing but loopback, even for its own errands."""
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"),
-            args=["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-        )
+    return playwright.chromium.launch(
+        executable_path=shutil.which("chromium"),
+        args=["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+    )
+
+
+@pytest.fixture
+def browser(chromium):
+    return chromium
 
 
 @pytest.fixture

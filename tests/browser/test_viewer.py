@@ -7,50 +7,16 @@ import pytest
 from playwright.sync_api import expect
 from pytest import approx
 
-MS = 1_000_000
+from tests.browser.traces import EVENTS, MS, complete, named, write_trace
+
+# Of the pixels, since Firefox adds a random chunk to a canvas's PNG.
+PICTURE_DIGEST = """async (canvas) => {
+  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+  return [...new Uint8Array(await crypto.subtle.digest("SHA-256", data))];
+}"""
 
 
-def complete(name, pid, tid, ts, dur, **args):
-    return {"ph": "X", "name": name, "pid": pid, "tid": tid, "ts": ts, "dur": dur, "args": args}
-
-
-def named(kind, name, pid, tid=0):
-    return {"ph": "M", "name": f"{kind}_name", "pid": pid, "tid": tid, "args": {"name": name}}
-
-
-EVENTS = [
-    named("process", "cpu", 1),
-    named("thread", "main", 1, 1),
-    named("thread", "ticks", 1, 2),
-    named("process", "gpu", 2),
-    named("thread", "stream", 2, 1),
-    complete("step", 1, 1, 0, 10_000),
-    complete("launch", 1, 1, 1000, 1000, grid=[4, 1], note="first"),
-    complete("launch", 1, 1, 6000, 500, note="second"),
-    complete("matmul", 2, 1, 3000, 2000),
-    complete("matmul", 2, 1, 7000, 1000),
-    # The first half of "ticks" is nine tenths busy, and the second one tenth.
-    *(complete("tick", 1, 2, ts, 0.9 if ts < 5000 else 0.1) for ts in range(10_000)),
-    {"ph": "s", "name": "go", "cat": "c", "id": 1, "pid": 1, "tid": 1, "ts": 1500},
-    {"ph": "f", "name": "go", "cat": "c", "id": 1, "pid": 2, "tid": 1, "ts": 3000, "bp": "e"},
-    *(
-        {"ph": "C", "name": "memory", "pid": 2, "ts": ts, "args": {"bytes": value}}
-        for ts, value in [(0, 10), (5000, 20), (5000.001, 900), (5000.002, 30)]
-    ),
-]
-
-
-def write_trace(path, events):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(events))
-    return path
-
-
-@pytest.fixture
-def url(serve, tmp_path):
-    return serve(write_trace(tmp_path / "small.json", EVENTS)).url
-
-
+@pytest.mark.firefox
 def test_a_lone_run_opens_and_is_drawn_sharply(visit, url):
     viewer = visit(url, device_scale_factor=2)
     expect(viewer.labels).to_have_text(["cpu", "main", "ticks", "gpu", "stream", "memory bytes"])
@@ -76,6 +42,7 @@ def test_merged_slices_and_samples_are_accounted_for(visit, url):
     expect(viewer.tooltip).to_have_text("30")
 
 
+@pytest.mark.firefox
 def test_keys_wheel_and_drags_zoom_and_pan(visit, url):
     viewer = visit(url)
     keyboard, mouse = viewer.page.keyboard, viewer.page.mouse
@@ -129,6 +96,7 @@ def test_what_is_known_is_drawn_while_stale_requests_are_dropped(visit, url):
     expect(viewer.tooltip).to_have_text("tick100 ns")
 
 
+@pytest.mark.firefox
 def test_a_click_shows_arguments_and_flows_can_be_followed(visit, url):
     viewer = visit(url)
     viewer.click("main", 0.15, row=1)
@@ -149,6 +117,7 @@ def test_a_click_shows_arguments_and_flows_can_be_followed(visit, url):
     viewer.eventually(lambda: viewer.span()[0] <= MS)
 
 
+@pytest.mark.firefox
 def test_a_drag_measures_and_gives_statistics_of_its_tracks(visit, url):
     viewer = visit(url)
     ends = viewer.point("main", 0.055), viewer.point("ticks", 0.9)
@@ -166,6 +135,7 @@ def test_a_drag_measures_and_gives_statistics_of_its_tracks(visit, url):
     assert {event["name"] for event in events if event["ph"] == "X"} == {"step", "tick", "launch"}
 
 
+@pytest.mark.firefox
 def test_search_steps_through_matches_and_wraps_around(visit, url):
     viewer = visit(url)
     page, tally = viewer.page, viewer.page.locator(".tally")
@@ -193,6 +163,7 @@ def test_search_steps_through_matches_and_wraps_around(visit, url):
     expect(viewer.drawer.get_by_role("alert")).to_contain_text("missing )")
 
 
+@pytest.mark.firefox
 def test_the_address_brings_back_the_whole_view(visit, url):
     first = visit(url)
     page = first.page
@@ -212,7 +183,7 @@ def test_the_address_brings_back_the_whole_view(visit, url):
     pictures = []
     for viewer in (first, second):
         viewer.settle()
-        pictures.append(viewer.page.locator(".lanes").evaluate("(canvas) => canvas.toDataURL()"))
+        pictures.append(viewer.page.locator(".lanes").evaluate(PICTURE_DIGEST))
     assert pictures[0] == pictures[1]
 
 
@@ -230,7 +201,8 @@ def test_a_link_outlives_a_host_that_moves_the_origin(visit, serve, tmp_path):
     viewer.eventually(lambda: viewer.span() == moved)
     later = visit(link)
     later.eventually(lambda: later.span() == moved)
-    assert "slice" not in viewer.link() | later.link(), "the id now means another slice"
+    for each in (viewer, later):
+        expect(each.fact("Start")).to_have_text("9ms")
 
 
 def test_only_the_rows_on_screen_are_asked_for(visit, serve, tmp_path):

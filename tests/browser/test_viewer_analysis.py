@@ -60,7 +60,7 @@ def test_a_flame_graph_hangs_kernels_below_their_code_and_leads_to_them(visit, u
     assert kernel["width"] == pytest.approx(4 * box("rms").bounding_box()["width"], rel=0.02)
 
     box("rms").click()
-    viewer.eventually(lambda: "slice" in viewer.link())
+    viewer.eventually(lambda: "select" in viewer.link())
     box("rms").dblclick()
     expect(graph).not_to_contain_text("gemm")
     viewer.drawer.get_by_label("Direction").select_option("up")
@@ -69,6 +69,7 @@ def test_a_flame_graph_hangs_kernels_below_their_code_and_leads_to_them(visit, u
     expect(viewer.drawer.locator("h2")).to_have_text("rms")
 
 
+@pytest.mark.firefox
 def test_the_flame_graph_follows_the_selected_area(visit, url):
     viewer = open_tab(visit, url, "Flame graph")
     graph = viewer.drawer.locator(".flame")
@@ -106,7 +107,7 @@ def test_memory_gives_the_peak_and_what_made_it(visit, url):
     viewer = open_tab(visit, url, "Memory")
     expect(viewer.drawer.locator("h3")).to_contain_text("5 MB at 505µs")
     viewer.drawer.get_by_role("row", name="aten::empty").click()
-    viewer.eventually(lambda: "slice" in viewer.link())
+    viewer.eventually(lambda: "select" in viewer.link())
 
 
 def test_two_runs_are_compared_from_the_list(visit, url):

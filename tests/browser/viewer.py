@@ -18,6 +18,7 @@ PIXELS = """([selector, fractions, y]) => {
   const places = fractions.map((fraction) => 4 * Math.floor(fraction * canvas.width));
   return places.map((place) => [...data.slice(place, place + 4)]);
 }"""
+LANE_TOPS = "(lanes) => lanes.map((lane) => [lane.textContent, lane.getBoundingClientRect().top])"
 NEXT_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
@@ -106,3 +107,26 @@ class Viewer:
         """The parameters of each request to a route of the API."""
         parts = map(urllib.parse.urlsplit, self.requests)
         return [urllib.parse.parse_qs(p.query) for p in parts if p.path.endswith("/v1/" + route)]
+
+    def link_with(self, **fields):
+        """The address, once it has these fields. True stands for any value, and None for none."""
+
+        def has_them():
+            link = self.link()
+            return all(k in link if v is True else link.get(k) == v for k, v in fields.items())
+
+        self.eventually(has_them)
+        return self.page.url
+
+    def open_tab(self, name):
+        self.page.get_by_role("tab", name=name).click()
+
+    def tops(self):
+        """Where each lane on screen begins."""
+        self.settle()
+        return self.page.locator(".lane").evaluate_all(LANE_TOPS)
+
+    def scroll(self, pixels):
+        """Moves the scroll bar. Unlike a wheel, that is exact and takes no time."""
+        self.page.locator(".scroller").evaluate("(bar, y) => bar.scrollBy(0, y)", pixels)
+        self.settle()
