@@ -66,7 +66,7 @@ def test_an_area_outlasts_a_click_on_its_rows_and_its_choices_a_move_of_its_edge
     expect(viewer.fact("note")).to_have_text("first")
     drawer.get_by_role("button", name="Back to the area").click()
     drawer.get_by_label("Group by", exact=True).select_option("arg:")
-    drawer.get_by_label("Group by: key").fill("note")
+    drawer.get_by_label("Group by: key").press_sequentially("note")
     drawer.get_by_label("Group by: key").press("Enter")
     expect(drawer.locator("td.name")).to_have_text(["(none)", "first"])
 

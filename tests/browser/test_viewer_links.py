@@ -15,17 +15,19 @@ def test_a_link_keeps_the_scroll_whatever_the_drawer_hides(visit, serve_trace):
     first.settle()
     first.scroll(10_000)
     bottom = first.page.locator(".scroller").evaluate("(bar) => bar.scrollTop")
-    second = visit(first.link_with(select=True, y=str(bottom)))
+    link = first.link_with(select=True, y=str(bottom))
+    second = visit(link)
     expect(second.drawer.locator("h2")).to_have_text("t58 job")
     assert second.tops() == first.tops()
 
+    second.page.goto("about:blank")
     second.page.set_viewport_size({"width": 1280, "height": 500})
-    second.page.reload()
+    second.page.goto(link)
     expect(second.lane("t58")).to_be_visible()
 
     first.scroll(-10_000)
-    second.page.goto(first.link_with(y="0"))
-    second.page.reload()
+    second.page.goto("about:blank")
+    second.page.goto(first.link_with(y="0", reveal=None))
     expect(second.drawer.locator("h2")).to_have_text("t58 job")
     assert second.tops()[:3] == first.tops()[:3]
 

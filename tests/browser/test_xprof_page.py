@@ -107,7 +107,7 @@ def open_run(server, new_page):
     page = new_page(viewport={"width": 1500, "height": 900})
     page.set_default_timeout(120_000)
     faults = []
-    page.on("pageerror", faults.append)
+    page.on("pageerror", lambda error: faults.append(error))
     page.on("response", lambda r: r.status >= 400 and faults.append(r.url))
     yield lambda run: XProfPage(page, f"{server.url}/?run={run}&tag=trace_viewer@")
     assert not faults
