@@ -34,16 +34,14 @@ export class Feed {
   async #follow(signal) {
     /** @type {number | undefined} */
     let after;
+    /** @type {Captures | null} */
+    let captures = null;
     do {
       try {
         /** @type {{revision: number} | null} */
         const changes = await call("changes", { after }, { signal }).catch(() => null);
-        // After an outage, it may be a server with other flags.
-        if (!this.runs.value || this.trouble.value) {
-          /** @type {Captures | null} */
-          const captures = await call("captures", {}, { signal }).catch(() => null);
-          this.mayCapture.value = captures !== null && !captures.is_read_only;
-        }
+        captures ??= await call("captures", {}, { signal }).catch(() => null);
+        if (captures) this.mayCapture.value = !captures.is_read_only;
         this.runs.value = await call("runs", {}, { signal });
         this.trouble.value = null;
         after = changes?.revision;
@@ -53,6 +51,8 @@ export class Feed {
       } catch (error) {
         signal.throwIfAborted();
         this.trouble.value = error;
+        // What comes back may be a server with other flags.
+        captures = null;
         after = undefined;
         await sleep(RETRY_MS, signal);
       }

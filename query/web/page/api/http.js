@@ -7,6 +7,7 @@ const API_ROOT = new URL("../../api/v1/", import.meta.url);
 const INDEXING_POLL_MS = 300;
 // Servers and proxies take 8 KB.
 const MAX_ADDRESS_LENGTH = 6000;
+const PASSING_STATUSES = [0, 429, 500, 502, 503, 504];
 const RETRY_MS = 1000;
 const MAX_RETRY_MS = 30_000;
 
@@ -30,7 +31,7 @@ export class RequestError extends Error {
  * @returns {error is RequestError}
  */
 export function mayPass(error) {
-  return error instanceof RequestError && ([0, 429].includes(error.status) || error.status >= 500);
+  return error instanceof RequestError && PASSING_STATUSES.includes(error.status);
 }
 
 /**

@@ -100,7 +100,9 @@ export function keepCurrent(session, feed) {
     if (!isDoubtful && (entry.version ?? session.info.version) === session.info.version) return;
     isLoading = true;
     try {
-      const contents = await withRetries(() => loadContents(api, lifetime), lifetime);
+      const load = () => loadContents(api, lifetime);
+      // A run that has failed is tried again when the list changes.
+      const contents = await (entry?.state === "failed" ? load() : withRetries(load, lifetime));
       const isNew = contents.info.version !== session.info.version || absence.value;
       if (absence.value) session.report(null);
       absence.value = null;
