@@ -17,8 +17,8 @@ struct TraceOptions {
   std::vector<std::string> clock_offset;
 
   std::string index_dir;  // Empty for beside each trace.
-  int64_t memory_mb = 256;
-  int64_t jobs = 0;  // 0 for all cores.
+  int64_t memory_mb = 0;  // 0 for a share of the machine's memory that suits `jobs`.
+  int64_t jobs = 0;       // 0 for all cores.
 };
 
 }  // namespace tracezoom

@@ -4,13 +4,14 @@
 
 #include <algorithm>
 #include <atomic>
-#include <condition_variable>
 #include <mutex>
 #include <thread>
 #include <vector>
 
 #include "index/base/cgroup.h"
+#include "index/base/cpu_section.h"
 #include "index/base/thread.h"
+#include "index/base/turns.h"
 
 namespace tracezoom {
 namespace {
@@ -19,55 +20,35 @@ class ChunkPipeline {
  public:
   absl::Status Run(ChunkWorker& worker) {
     absl::Status status = Work(worker);
-    if (!status.ok()) {
-      const std::lock_guard lock(turn_mutex_);
-      failed_ = true;
-      turn_changed_.notify_all();
-    }
+    admissions_.Fail(status);
     return status;
   }
 
  private:
   absl::Status Work(ChunkWorker& worker) {
     while (true) {
-      std::unique_lock take_lock(take_mutex_);
-      if (exhausted_) return absl::OkStatus();
-      const absl::StatusOr<bool> taken = worker.Take();
-      exhausted_ = !taken.value_or(false);
-      if (taken.ok() && !*taken) return absl::OkStatus();
-      const uint64_t turn = turns_given_++;
-      take_lock.unlock();
-
+      absl::StatusOr<bool> taken;
+      uint64_t turn = 0;
+      {
+        const absl::MutexLock lock(&take_mutex_);
+        const CpuSection section(CpuSection::kSerial);
+        if (exhausted_) return absl::OkStatus();
+        taken = worker.Take();
+        exhausted_ = !taken.value_or(false);
+        if (taken.ok() && !*taken) return absl::OkStatus();
+        turn = turns_given_++;
+      }
       const absl::Status parsed = taken.ok() ? worker.Parse() : taken.status();
-      if (!AwaitTurn(turn)) return absl::OkStatus();
-      TZ_RETURN_IF_ERROR(parsed);
-      TZ_RETURN_IF_ERROR(worker.Admit());
-      PassTurn();
+      TZ_RETURN_IF_ERROR(
+          admissions_.Take(turn, [&] { return parsed.ok() ? worker.Admit() : parsed; }));
       TZ_RETURN_IF_ERROR(worker.Finish());
     }
   }
 
-  // False if another worker has failed.
-  bool AwaitTurn(uint64_t turn) {
-    std::unique_lock lock(turn_mutex_);
-    turn_changed_.wait(lock, [&] { return failed_ || turn_ == turn; });
-    return !failed_;
-  }
-
-  void PassTurn() {
-    const std::lock_guard lock(turn_mutex_);
-    ++turn_;
-    turn_changed_.notify_all();
-  }
-
-  std::mutex take_mutex_;
-  uint64_t turns_given_ = 0;
-  bool exhausted_ = false;
-
-  std::mutex turn_mutex_;
-  std::condition_variable turn_changed_;
-  uint64_t turn_ = 0;
-  bool failed_ = false;
+  absl::Mutex take_mutex_;
+  uint64_t turns_given_ ABSL_GUARDED_BY(take_mutex_) = 0;
+  bool exhausted_ ABSL_GUARDED_BY(take_mutex_) = false;
+  Turns admissions_;
 };
 
 int CoresInAffinityMask() {
@@ -89,7 +70,9 @@ absl::Status ParallelFor(size_t count, int threads,
   std::atomic<size_t> next = 0;
   std::mutex mutex;
   absl::Status first_error;
+  const int wanted = static_cast<int>(std::min<size_t>(count, std::max(threads, 1)));
   const auto loop = [&] {
+    const CpuSection section(wanted > 1 ? CpuSection::kParallel : CpuSection::kSerial);
     for (size_t index = next++; index < count; index = next++) {
       const absl::Status status = work(index);
       if (status.ok()) continue;
@@ -99,7 +82,6 @@ absl::Status ParallelFor(size_t count, int threads,
     }
   };
   {
-    const int wanted = static_cast<int>(std::min<size_t>(count, std::max(threads, 1)));
     const std::vector<std::jthread> others = StartThreadsUpTo(wanted - 1, loop);
     loop();
   }

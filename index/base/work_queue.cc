@@ -1,5 +1,6 @@
 #include "index/base/work_queue.h"
 
+#include "index/base/cpu_section.h"
 #include "index/base/thread.h"
 
 namespace tracezoom {
@@ -47,6 +48,7 @@ absl::Status WorkQueue::Finish() {
 }
 
 void WorkQueue::Serve() {
+  const CpuSection section(CpuSection::kParallel);
   std::unique_lock lock(mutex_);
   while (true) {
     changed_.wait(lock, [&] { return finishing_ || !tasks_.empty(); });

@@ -1,4 +1,4 @@
-// How blocks are found. Blocks are written in any order, under serial numbers. The directory then
+// How blocks are found. Blocks are written in any order, under numbers. The directory then
 // lists them: as a tree for each row of each track, and as a plain series for everything else.
 
 #ifndef TRACEZOOM_INDEX_FORMAT_DIRECTORY_H_
@@ -96,6 +96,10 @@ constexpr uint64_t PageNodesAtHeight(int height) {
   static_assert(kFanOut == 4);
   return kPageNodes >> (2 * (height % kPageHeights));
 }
+
+// The blocks from this number on are the overview: what a view of the whole run reads. They lie in
+// the last tables, just before the directory.
+inline constexpr uint64_t kFirstOverviewBlock = uint64_t{31} << 35;
 
 // Keys in the LevelDB tables. Every block's sorts before every page's.
 std::string BlockKey(uint64_t block);

@@ -7,11 +7,15 @@
 #include "absl/strings/str_cat.h"
 #include "index/format/manifest.h"
 #include "index/model/limits.h"
+#include "index/read/range_cached_file.h"
 #include "index/read/table_reader.h"
 #include "index/storage/path.h"
 
 namespace tracezoom {
 namespace {
+
+// In a cache key, where a page has its list.
+constexpr uint64_t kRange = uint64_t{1} << 62;
 
 uint64_t NextId() {
   static std::atomic<uint64_t> next = 0;
@@ -87,11 +91,16 @@ absl::StatusOr<std::string> Index::ReadValue(const std::string& key) const {
   const auto table = std::partition_point(
       tables.begin(), tables.end(), [&](const stored::Table& t) { return t.last_key() < key; });
   if (table == tables.end()) return Damaged();
-  const auto open = [&](size_t& size) {
-    size = std::max<size_t>(table->size() / 200, ReadCaches::kMinTableBytes);
-    return TableReader::Open(JoinPath(folder(), table->file()), table->size());
-  };
   const auto number = static_cast<uint64_t>(table - tables.begin());
+  const auto open = [&](size_t& size) -> absl::StatusOr<std::shared_ptr<TableReader>> {
+    size = std::max<size_t>(table->size() / 200, ReadCaches::kMinTableBytes);
+    const std::string path = JoinPath(folder(), table->file());
+    TZ_ASSIGN_OR_RETURN(std::unique_ptr<ReadableFile> file, OpenTableFile(path, table->size()));
+    if (IsUrl(path) && table->last_key() >= BlockKey(kFirstOverviewBlock)) {
+      file = WithRangeCache(std::move(file), state_->caches->scanned, {state_->id, kRange, number});
+    }
+    return TableReader::Open(path, std::move(file));
+  };
   TZ_ASSIGN_OR_RETURN(const auto reader,
                       state_->caches->tables.Get<TableReader>({state_->id, number}, open));
   return reader->Get(key);

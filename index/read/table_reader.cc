@@ -84,6 +84,11 @@ absl::StatusOr<std::unique_ptr<ReadableFile>> OpenTableFile(const std::string& p
 absl::StatusOr<std::shared_ptr<TableReader>> TableReader::Open(const std::string& path,
                                                                uint64_t size) {
   TZ_ASSIGN_OR_RETURN(std::unique_ptr<ReadableFile> file, OpenTableFile(path, size));
+  return Open(path, std::move(file));
+}
+
+absl::StatusOr<std::shared_ptr<TableReader>> TableReader::Open(const std::string& path,
+                                                               std::unique_ptr<ReadableFile> file) {
   auto table = std::make_shared<LevelDbTable>(path, std::move(file));
   TZ_RETURN_IF_ERROR(table->ReadIndexBlock());
   return table;

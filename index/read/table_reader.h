@@ -17,6 +17,9 @@ class TableReader {
  public:
   // DataLoss if the file is missing, damaged or not of that size.
   static absl::StatusOr<std::shared_ptr<TableReader>> Open(const std::string& path, uint64_t size);
+  // For a file from OpenTableFile().
+  static absl::StatusOr<std::shared_ptr<TableReader>> Open(const std::string& path,
+                                                           std::unique_ptr<ReadableFile> file);
 
   virtual ~TableReader() = default;
 

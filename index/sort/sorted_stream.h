@@ -19,6 +19,7 @@ struct SortedRun {
   std::vector<Record> records;
   uint64_t spill_offset = 0;
   uint64_t spilled_records = 0;
+  std::shared_ptr<SpillFile> file;
 };
 
 // Merges sorted runs, and frees each as it ends. Not thread-safe.
@@ -31,9 +32,11 @@ class SortedStream {
   using Run = SortedRun<Record>;
 
   SortedStream() = default;
-  SortedStream(std::vector<Run> runs, std::shared_ptr<SpillFile> file)
-      : runs_(std::move(runs)), file_(std::move(file)) {
+  // `file` is that of the runs that name none.
+  explicit SortedStream(std::vector<Run> runs, const std::shared_ptr<SpillFile>& file = nullptr)
+      : runs_(std::move(runs)) {
     for (Run& run : runs_) {
+      if (!run.file) run.file = file;
       Cursor cursor{run.records.data(), run.records.data() + run.records.size(), &run};
       if (!run.records.empty() || Refill(cursor)) heap_.push_back(cursor);
     }
@@ -45,11 +48,37 @@ class SortedStream {
   const Record& front() const { return *heap_.front().next; }
   void Pop() {
     Cursor& top = heap_.front();
-    if (++top.next == top.end && !Refill(top)) {
-      top = heap_.back();
-      heap_.pop_back();
+    ++top.next;
+    Settle(top);
+  }
+
+  // Moves the records below `bound` to a stream of their own, which another thread may read. They
+  // are not merged here, and only the blocks that `bound` cuts through are read.
+  SortedStream TakeBefore(const Record& bound) {
+    std::vector<Run> taken;
+    while (!done() && front() < bound) {
+      Cursor& top = heap_.front();
+      const Record* const cut = std::lower_bound(top.next, top.end, bound);
+      Run& run = taken.emplace_back();
+      if (cut == top.end && top.next == top.run->records.data()) {
+        run.records.swap(top.run->records);
+      } else {
+        run.records.assign(top.next, cut);
+      }
+      if (cut == top.end) MoveBlocksBefore(bound, *top.run, run);
+      top.next = cut;
+      Settle(top);
     }
-    SiftDown(0);
+    SortedStream stream(std::move(taken));
+    stream.status_ = status_;
+    return stream;
+  }
+
+  // How many records are left. It looks at every run.
+  uint64_t CountRecords() const {
+    uint64_t count = 0;
+    for (const Cursor& at : heap_) count += at.end - at.next + at.run->spilled_records;
+    return count;
   }
   // If this is not OK, records were missed.
   const absl::Status& status() const { return status_; }
@@ -61,7 +90,29 @@ class SortedStream {
     Run* run;
   };
 
-  bool Refill(Cursor& cursor) {
+  // Restores the heap after its top has moved on.
+  void Settle(Cursor& top) {
+    if (top.next == top.end && !Refill(top)) {
+      top = heap_.back();
+      heap_.pop_back();
+    }
+    SiftDown(0);
+  }
+
+  void MoveBlocksBefore(const Record& bound, Run& from, Run& to) {
+    to.file = from.file;
+    to.spill_offset = from.spill_offset;
+    for (uint64_t next = from.spill_offset; from.spilled_records > 0; from.spill_offset = next) {
+      Record last = bound;
+      status_.Update(from.file->ReadLast(next, &last));
+      if (!(last < bound)) return;
+      const uint64_t count = std::min<uint64_t>(from.spilled_records, Run::kBlockRecords);
+      from.spilled_records -= count;
+      to.spilled_records += count;
+    }
+  }
+
+  [[gnu::noinline]] bool Refill(Cursor& cursor) {
     Run& run = *cursor.run;
     if (run.spilled_records == 0 || !status_.ok()) {
       run.records = std::vector<Record>();
@@ -69,7 +120,7 @@ class SortedStream {
     }
     run.records.resize(std::min<uint64_t>(run.spilled_records, Run::kBlockRecords));
     run.spilled_records -= run.records.size();
-    status_ = file_->Read(run.spill_offset, run.records.data(), run.records.size());
+    status_ = run.file->Read(run.spill_offset, run.records.data(), run.records.size());
     cursor.next = run.records.data();
     cursor.end = cursor.next + run.records.size();
     return status_.ok();
@@ -86,7 +137,6 @@ class SortedStream {
   }
 
   std::vector<Run> runs_;
-  std::shared_ptr<SpillFile> file_;
   std::vector<Cursor> heap_;
   absl::Status status_;
 };

@@ -5,7 +5,8 @@
 
 #include "index/base/dispatch.h"
 
-// A block is its size (one word), a byte a word that gives its length, and the words' bytes.
+// A block is the size of the rest (one word), its last record as it is, a byte a word that gives
+// the word's length, and the words' bytes.
 
 namespace tracezoom {
 namespace {
@@ -56,29 +57,43 @@ absl::Status SpillFile::Append(const void* records, size_t count) {
     TZ_ASSIGN_OR_RETURN(file_, ScratchFile::Create(folder_));
   }
   const size_t words = count * words_per_record_;
-  char* const block = unwritten_.Room(2 * kWord + words * (kWord + 1));
-  const char* const end =
-      Encode(static_cast<const char*>(records), words, words_per_record_, block + kWord);
+  const size_t record_bytes = words_per_record_ * kWord;
+  const char* const in = static_cast<const char*>(records);
+  char* const block = unwritten_.Room(2 * kWord + record_bytes + words * (kWord + 1));
+  if (count > 0) std::memcpy(block + kWord, in + (count - 1) * record_bytes, record_bytes);
+  const char* const end = Encode(in, words, words_per_record_, block + kWord + record_bytes);
   Store(block, end - block - kWord);
   unwritten_.Advance(end - block);
   return unwritten_.size() < kWriteBytes ? absl::OkStatus() : Flush();
 }
 
 absl::Status SpillFile::Flush() {
+  if (unwritten_.empty()) return absl::OkStatus();
   const absl::Status status = file_->Append(unwritten_.view()).status();
   unwritten_.Clear();
   return status;
 }
 
 absl::Status SpillFile::Read(uint64_t& offset, void* records, size_t count) {
-  if (!unwritten_.empty()) TZ_RETURN_IF_ERROR(Flush());
+  TZ_RETURN_IF_ERROR(Flush());
   char header[kWord];
   TZ_RETURN_IF_ERROR(file_->ReadAt(offset, kWord, header));
   const uint64_t size = Load(header);
-  char* const block = read_buffer_.Room(size + kWord);
+  thread_local ByteWriter buffer;
+  char* const block = buffer.Room(size + kWord);
   TZ_RETURN_IF_ERROR(file_->ReadAt(offset + kWord, size, block));
   offset += kWord + size;
-  Decode(block, count * words_per_record_, words_per_record_, static_cast<char*>(records));
+  Decode(block + words_per_record_ * kWord, count * words_per_record_, words_per_record_,
+         static_cast<char*>(records));
+  return absl::OkStatus();
+}
+
+absl::Status SpillFile::ReadLast(uint64_t& offset, void* record) {
+  TZ_RETURN_IF_ERROR(Flush());
+  std::string head((1 + words_per_record_) * kWord, '\0');
+  TZ_RETURN_IF_ERROR(file_->ReadAt(offset, head.size(), head.data()));
+  offset += kWord + Load(head.data());
+  head.copy(static_cast<char*>(record), head.size() - kWord, kWord);
   return absl::OkStatus();
 }
 

@@ -23,6 +23,8 @@ class ScratchFile : public ReadableFile {
   // Gives the offset at which `bytes` went.
   absl::StatusOr<uint64_t> Append(absl::string_view bytes);
 
+  const Descriptor& descriptor() const { return file_; }
+
   uint64_t size() const override { return size_; }
   absl::Status ReadAt(uint64_t offset, size_t count, char* out) const override {
     return file_.ReadAt(offset, count, out);

@@ -1,5 +1,9 @@
 #include "index/write/block_writer.h"
 
+#include <optional>
+
+#include "index/base/cpu_section.h"
+#include "index/base/parallel.h"
 #include "index/format/compression.h"
 #include "index/format/manifest.h"
 
@@ -9,6 +13,14 @@ namespace {
 
 // In a row, an entry's order is its page, and in so many bits below that its height and place.
 constexpr int kInPageBits = 16;
+
+constexpr int kShardBlockBits = 35;
+// A small index is one table. Beyond this size it gains a shard for each so many bytes.
+constexpr uint64_t kBytesForShard = 1 << 20;
+// A table for a bucket holds 8 MB until they are sent.
+constexpr size_t kBudgetForShard = size_t{64} << 20;
+// The overview holds the first names, since a viewport needs them too.
+constexpr int64_t kOverviewLabels = 16'384;
 
 }  // namespace
 
@@ -20,43 +32,86 @@ BlockWriter::Entry BlockWriter::Entry::InRow(TrackNumber track, uint32_t row, in
 }
 
 BlockWriter::BlockWriter(const BuildOptions& options)
-    : folder_(options.folder),
-      tables_(options.folder, options.table_bytes),
-      entries_(options.small_sorter_bytes(), options.scratch_folder) {}
+    : folder_(options.folder), entries_(options.small_sorter_bytes(), options.scratch_folder) {
+  const uint64_t count =
+      std::clamp<uint64_t>(options.memory_bytes / kBudgetForShard, 1, options.writers());
+  for (uint64_t i = 0; i < count; ++i) shards_.emplace_back(options, i << kShardBlockBits);
+  shards_.emplace_back(options, kFirstOverviewBlock);
+}
 
 absl::Status BlockWriter::Add(Entry entry, absl::string_view bytes) {
-  std::string stored = CompressBlock(bytes);
-  const std::lock_guard lock(mutex_);
-  entry.node.block = next_block_;
+  const bool is_overview =
+      entry.list == ListKey::Of(Series::kLabels) && entry.node.first < kOverviewLabels;
+  return AddCompressed(entry, CompressBlock(bytes), is_overview);
+}
+
+absl::Status BlockWriter::AddCompressed(Entry entry, std::string stored, bool is_overview) {
   if (entry.node.level != Node::kNoTile) {
-    TZ_RETURN_IF_ERROR(AddValue(BlockKey(next_block_++), std::move(stored)));
+    TZ_ASSIGN_OR_RETURN(entry.node.block, WriteBlock(std::move(stored), is_overview));
   }
+  const absl::MutexLock lock(&entries_mutex_);
+  const CpuSection section(CpuSection::kSerial);
   return entries_.Add(entry);
 }
 
-absl::Status BlockWriter::AddValue(const std::string& key, std::string stored) {
+absl::StatusOr<uint64_t> BlockWriter::WriteBlock(std::string stored, bool is_overview) {
+  const uint64_t choices =
+      is_overview ? 0 : std::min((bytes_ += stored.size()) / kBytesForShard, shards_.size() - 1);
+  Shard* shard = &shards_.back();
+  for (uint64_t i = 0, first = blocks_++; i < choices; ++i) {
+    shard = &shards_[(first + i) % choices];
+    if (!shard->mutex.TryLock()) continue;
+    shard->mutex.Unlock();  // It is idle, and likely to stay so until it is locked below.
+    break;
+  }
+  const absl::MutexLock lock(&shard->mutex);
+  std::optional<CpuSection> section;
+  if (choices <= 1) section.emplace(CpuSection::kSerial);
+  TZ_RETURN_IF_ERROR(shard->AddValue(BlockKey(shard->next_block), std::move(stored)));
+  return shard->next_block++;
+}
+
+absl::Status BlockWriter::Shard::AddValue(const std::string& key, std::string stored) {
   AppendValueChecksum(key, stored);
-  return tables_.Add(key, stored);
+  return tables.Add(key, stored);
 }
 
 absl::Status BlockWriter::Publish(stored::Manifest& manifest) {
   std::array<uint64_t, kSeriesCount> series_blocks{};
-  TZ_RETURN_IF_ERROR(WriteDirectory(series_blocks));
+  std::vector<std::vector<TableWriter::Table>> tables(shards_.size());
+  const auto finish = [&](size_t i) -> absl::Status {
+    if (i + 1 == shards_.size()) TZ_RETURN_IF_ERROR(WriteDirectory(series_blocks));
+    const absl::MutexLock lock(&shards_[i].mutex);
+    TZ_ASSIGN_OR_RETURN(tables[i], shards_[i].tables.Finish());
+    return absl::OkStatus();
+  };
+  // These threads mostly wait for the disk.
+  const int threads = bytes_ < kBytesForShard ? 1 : static_cast<int>(shards_.size());
+  TZ_RETURN_IF_ERROR(ParallelFor(shards_.size(), threads, finish));
+
   manifest.mutable_series_blocks()->Assign(series_blocks.begin(), series_blocks.end());
-  TZ_ASSIGN_OR_RETURN(const auto tables, tables_.Finish());
-  for (const TableWriter::Table& table : tables) {
-    stored::Table& listed = *manifest.add_tables();
-    listed.set_file(table.file);
-    listed.set_size(table.size);
-    listed.set_last_key(table.last_key);
-    listed.set_checksum(table.checksum);
+  for (const std::vector<TableWriter::Table>& of_shard : tables) {
+    for (const TableWriter::Table& table : of_shard) {
+      stored::Table& listed = *manifest.add_tables();
+      listed.set_file(table.file);
+      listed.set_size(table.size);
+      listed.set_last_key(table.last_key);
+      listed.set_checksum(table.checksum);
+    }
   }
   TZ_RETURN_IF_ERROR(WriteManifest(folder_, manifest));
-  tables_.Keep();
+  for (Shard& shard : shards_) {
+    const absl::MutexLock lock(&shard.mutex);
+    shard.tables.Keep();
+  }
   return absl::OkStatus();
 }
 
 absl::Status BlockWriter::WriteDirectory(std::array<uint64_t, kSeriesCount>& series_blocks) {
+  const CpuSection section(CpuSection::kSerial);
+  Shard& last = shards_.back();
+  const absl::MutexLock entries_lock(&entries_mutex_);
+  const absl::MutexLock lock(&last.mutex);
   TZ_ASSIGN_OR_RETURN(SortedStream<Entry> entries, entries_.Finish());
   std::vector<Node> nodes;
   ByteWriter page_bytes;
@@ -73,7 +128,7 @@ absl::Status BlockWriter::WriteDirectory(std::array<uint64_t, kSeriesCount>& ser
       if (list.section != ListKey::kRows) series_blocks[list.section] += nodes.size();
       page_bytes.Clear();
       EncodeRecords(nodes, page_bytes);
-      TZ_RETURN_IF_ERROR(AddValue(PageKey(list, page), CompressBlock(page_bytes.view())));
+      TZ_RETURN_IF_ERROR(last.AddValue(PageKey(list, page), CompressBlock(page_bytes.view())));
     }
   }
   return entries.status();

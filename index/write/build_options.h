@@ -22,6 +22,8 @@ struct BuildOptions {
   uint64_t table_bytes = uint64_t{128} << 20;
   // Events that are out of reach of `origin` then keep their own, and are not refused.
   bool is_origin_optional = false;
+  // About how many sorted records a thread takes at a time. Results do not depend on it.
+  size_t part_records = size_t{32} << 10;
 
   // The shares of the budget. At most ten small sorters hold records at once, and the reader is
   // gone before rows are written, so the sum stays under three quarters; the rest is for code,
@@ -33,7 +35,22 @@ struct BuildOptions {
   size_t open_postings() const { return memory_bytes / 4096; }
   // An open row takes up to 64 KB for each height of its tree.
   size_t open_rows() const { return std::max<size_t>(memory_bytes >> 22, 2); }
+
+  // The threads that work on parts, in the reader's share: a part takes about 96 bytes a record.
+  int part_threads() const {
+    return static_cast<int>(
+        std::clamp<size_t>(reader_bytes() / (96 * part_records), 1, std::max(threads, 1)));
+  }
+  // How many files of one kind are written at once. Writing is under a quarter of the work.
+  int writers() const { return std::clamp(std::min(threads, 2 + threads / 4), 1, 16); }
 };
+
+// A budget that lets `threads` threads work: 64 MB for each, within a quarter of the memory that
+// the machine or the container has, and never under 256 MB.
+inline size_t DefaultIndexingBytes(int threads, uint64_t available_bytes) {
+  const uint64_t wanted = static_cast<uint64_t>(threads) << 26;
+  return std::max<size_t>(std::min(wanted, available_bytes / 4), BuildOptions().memory_bytes);
+}
 
 }  // namespace tracezoom
 

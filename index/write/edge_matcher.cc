@@ -4,6 +4,7 @@
 #include "absl/container/btree_set.h"
 #include "absl/strings/str_cat.h"
 #include "index/model/limits.h"
+#include "index/sort/sorted_parts.h"
 #include "index/write/link_writer.h"
 
 namespace tracezoom {
@@ -50,18 +51,15 @@ SliceRecord Until(SliceRecord begin, WidePicos end) {
   return begin;
 }
 
-}  // namespace
-
-absl::Status MatchEdges(Unsorted& unsorted, const TimeFrame& frame, const BuildOptions& options,
-                        BlockWriter& blocks, Diagnostics& diagnostics) {
-  TZ_ASSIGN_OR_RETURN(SortedStream<EdgeRecord> edges, unsorted.edges.Finish());
-  SmallSorter<LinkRecord> ends_with_args(options);
+absl::Status MatchPart(SortedStream<EdgeRecord>& edges, const TimeFrame& frame,
+                       ExternalSorter<SliceRecord>::Feed slices,
+                       ExternalSorter<LinkRecord>::Feed ends_with_args, Diagnostics& diagnostics) {
   OpenBegins open;
   const auto abandon_open = [&]() -> absl::Status {
     while (!open.empty()) {
       const EdgeRecord begin = open.Take();
       diagnostics.Add(kUnendedBegin, begin.offset);
-      TZ_RETURN_IF_ERROR(unsorted.slices.Add(Until(begin.span, frame.last_end)));
+      TZ_RETURN_IF_ERROR(slices.Add(Until(begin.span, frame.last_end)));
     }
     return absl::OkStatus();
   };
@@ -82,13 +80,30 @@ absl::Status MatchEdges(Unsorted& unsorted, const TimeFrame& frame, const BuildO
     } else {
       SliceRecord slice = Until(open.Take(edge.name_hash).span, edge.span.at.time());
       slice.has_links |= edge.has_args;
-      TZ_RETURN_IF_ERROR(unsorted.slices.Add(slice));
+      TZ_RETURN_IF_ERROR(slices.Add(slice));
       if (edge.has_args) TZ_RETURN_IF_ERROR(ends_with_args.Add({slice.ordinal, edge.span.ordinal}));
     }
   }
-  TZ_RETURN_IF_ERROR(edges.status());
   TZ_RETURN_IF_ERROR(abandon_open());
-  return WriteLinks(ends_with_args, Series::kEnds, blocks);
+  TZ_RETURN_IF_ERROR(slices.Flush());
+  return ends_with_args.Flush();
+}
+
+}  // namespace
+
+absl::Status MatchEdges(Unsorted& unsorted, const TimeFrame& frame, const BuildOptions& options,
+                        BlockWriter& blocks, Diagnostics& diagnostics) {
+  SortedParts<EdgeRecord> parts(unsorted.edges, [](const EdgeRecord& edge) {
+    return EdgeRecord{.key = edge.key, .is_async = edge.is_async};
+  });
+  SmallSorter<LinkRecord> ends_with_args(options);
+  std::vector<Diagnostics> findings(parts.size());
+  TZ_RETURN_IF_ERROR(parts.ForEach(options.part_threads(), [&](size_t part, auto& edges) {
+    return MatchPart(edges, frame, unsorted.slices.NewFeed(), ends_with_args.NewFeed(),
+                     findings[part]);
+  }));
+  for (const Diagnostics& of_part : findings) diagnostics.Merge(of_part);
+  return WriteLinks(ends_with_args, Series::kEnds, blocks, options.part_threads());
 }
 
 }  // namespace tracezoom

@@ -111,22 +111,13 @@ absl::Status BuildIndex(const FileInfo& source, const EventSource& events,
     TZ_RETURN_IF_ERROR(MatchEdges(unsorted, frame, options, blocks, diagnostics));
 
     stored::Manifest manifest;
-    WorkQueue queue(options.threads);
-    const auto write_flows = [&]() -> absl::Status {
-      TZ_ASSIGN_OR_RETURN(const uint64_t flows,
-                          WriteFlows(unsorted, frame, options, blocks, facts.diagnostics));
-      manifest.set_flows(flows);
-      return absl::OkStatus();
-    };
-    // Ends that slices carry need no layout, so they can be joined beside it.
-    const bool has_points = unsorted.points.size() + unsorted.points_for_next.size() > 0;
-    if (!has_points) TZ_RETURN_IF_ERROR(queue.Start(write_flows));
-    TimelineWriter timeline(options, frame, tracks, blocks, queue, progress, diagnostics);
+    TimelineWriter timeline(options, frame, tracks, blocks, progress, diagnostics);
     TZ_RETURN_IF_ERROR(timeline.Write(unsorted));
-    if (has_points) TZ_RETURN_IF_ERROR(queue.Start(write_flows));
     TZ_RETURN_IF_ERROR(timeline.WriteNameIndex());
-    TZ_RETURN_IF_ERROR(queue.Finish());
-
+    TZ_RETURN_IF_ERROR(progress.CheckCancelled());
+    TZ_ASSIGN_OR_RETURN(const uint64_t flows,
+                        WriteFlows(unsorted, frame, options, blocks, diagnostics));
+    manifest.set_flows(flows);
     TZ_ASSIGN_OR_RETURN(const uint64_t steps, WriteSteps(unsorted, frame, blocks));
     manifest.set_steps(steps);
     manifest.set_origin_ps(DecimalTime(facts.base_time + frame.origin, 1));

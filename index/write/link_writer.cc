@@ -1,6 +1,9 @@
 #include "index/write/link_writer.h"
 
+#include <atomic>
 #include <optional>
+
+#include "index/sort/sorted_parts.h"
 
 namespace tracezoom {
 namespace {
@@ -69,10 +72,10 @@ class StartFinder {
   uint64_t unused_ = 0;
 };
 
-absl::Status Join(Unsorted& unsorted, const TimeFrame& frame, ExternalSorter<Arrow>& arrows,
-                  Diagnostics& diagnostics) {
-  TZ_ASSIGN_OR_RETURN(SortedStream<FlowEndRecord> starts, unsorted.flow_starts.Finish());
-  TZ_ASSIGN_OR_RETURN(SortedStream<FlowEndRecord> stops, unsorted.flow_stops.Finish());
+// Gives how many ends were left without an arrow.
+absl::StatusOr<uint64_t> JoinPart(SortedStream<FlowEndRecord> starts,
+                                  SortedStream<FlowEndRecord>& stops, const TimeFrame& frame,
+                                  ExternalSorter<Arrow>::Feed arrows) {
   StartFinder finder(std::move(starts), frame);
   const auto slice_start = [&](const FlowEndRecord& end) {
     return frame.FromOrigin(end.at.time() - end.since_start);
@@ -91,29 +94,30 @@ absl::Status Join(Unsorted& unsorted, const TimeFrame& frame, ExternalSorter<Arr
                     .is_implied = start->is_implied || stop.is_implied}));
   }
   TZ_ASSIGN_OR_RETURN(const uint64_t unused, finder.Finish());
-  diagnostics.Add(kUnmatchedFlowEnd, std::nullopt, unmatched + unused);
-  return stops.status();
+  TZ_RETURN_IF_ERROR(arrows.Flush());
+  return unmatched + unused;
 }
 
-}  // namespace
-
-absl::Status WriteLinks(ExternalSorter<LinkRecord>& links, Series series, BlockWriter& blocks) {
-  TZ_ASSIGN_OR_RETURN(SortedStream<LinkRecord> sorted, links.Finish());
-  SeriesWriter<Link> writer(blocks, series);
-  for (; !sorted.done(); sorted.Pop()) TZ_RETURN_IF_ERROR(writer.Add(sorted.front().link));
-  TZ_RETURN_IF_ERROR(sorted.status());
-  return writer.Flush();
+absl::Status Join(Unsorted& unsorted, const TimeFrame& frame, int threads,
+                  ExternalSorter<Arrow>& arrows, Diagnostics& diagnostics) {
+  SortedParts<FlowEndRecord> stops(
+      unsorted.flow_stops, [](const FlowEndRecord& end) { return FlowEndRecord{.key = end.key}; });
+  SortedParts<FlowEndRecord> starts(unsorted.flow_starts, stops);
+  std::atomic<uint64_t> unmatched = 0;
+  TZ_RETURN_IF_ERROR(stops.ForEach(threads, [&](size_t part, auto& own_stops) -> absl::Status {
+    TZ_ASSIGN_OR_RETURN(SortedStream<FlowEndRecord> own_starts, starts.Take(part));
+    TZ_ASSIGN_OR_RETURN(const uint64_t count,
+                        JoinPart(std::move(own_starts), own_stops, frame, arrows.NewFeed()));
+    unmatched += count;
+    return absl::OkStatus();
+  }));
+  diagnostics.Add(kUnmatchedFlowEnd, std::nullopt, unmatched);
+  return absl::OkStatus();
 }
 
-absl::StatusOr<uint64_t> WriteFlows(Unsorted& unsorted, const TimeFrame& frame,
-                                    const BuildOptions& options, BlockWriter& blocks,
-                                    Diagnostics& diagnostics) {
-  SmallSorter<Arrow> unsorted_arrows(options);
-  TZ_RETURN_IF_ERROR(Join(unsorted, frame, unsorted_arrows, diagnostics));
-  TZ_ASSIGN_OR_RETURN(SortedStream<Arrow> arrows, unsorted_arrows.Finish());
-
-  SeriesWriter<Link> incoming(blocks, Series::kFlowsIn);
-  SmallSorter<LinkRecord> outgoing(options);
+// Drops repeated arrows, and implied ones beside others. Passes on the rest turned round.
+absl::Status WriteIncoming(SortedStream<Arrow>& arrows, SeriesWriter<Link> incoming,
+                           ExternalSorter<LinkRecord>::Feed outgoing) {
   for (std::optional<Arrow> kept; !arrows.done(); arrows.Pop()) {
     const Arrow& arrow = arrows.front();
     if (kept && kept->in.slice == arrow.in.slice &&
@@ -125,10 +129,36 @@ absl::StatusOr<uint64_t> WriteFlows(Unsorted& unsorted, const TimeFrame& frame,
     TZ_RETURN_IF_ERROR(
         outgoing.Add({{arrow.in.other, arrow.in.slice, arrow.target_start, arrow.target_track}}));
   }
-  TZ_RETURN_IF_ERROR(arrows.status());
   TZ_RETURN_IF_ERROR(incoming.Flush());
+  return outgoing.Flush();
+}
+
+}  // namespace
+
+absl::Status WriteLinks(ExternalSorter<LinkRecord>& links, Series series, BlockWriter& blocks,
+                        int threads) {
+  return SortedParts(links).ForEach(threads, [&](size_t part, auto& sorted) -> absl::Status {
+    SeriesWriter<Link> writer(blocks, series, part);
+    for (; !sorted.done(); sorted.Pop()) TZ_RETURN_IF_ERROR(writer.Add(sorted.front().link));
+    return writer.Flush();
+  });
+}
+
+absl::StatusOr<uint64_t> WriteFlows(Unsorted& unsorted, const TimeFrame& frame,
+                                    const BuildOptions& options, BlockWriter& blocks,
+                                    Diagnostics& diagnostics) {
+  const int threads = options.part_threads();
+  SmallSorter<Arrow> arrows(options);
+  TZ_RETURN_IF_ERROR(Join(unsorted, frame, threads, arrows, diagnostics));
+
+  SmallSorter<LinkRecord> outgoing(options);
+  SortedParts<Arrow> by_target(arrows,
+                               [](const Arrow& arrow) { return Arrow{.in = {arrow.in.slice}}; });
+  TZ_RETURN_IF_ERROR(by_target.ForEach(threads, [&](size_t part, auto& own) {
+    return WriteIncoming(own, {blocks, Series::kFlowsIn, part}, outgoing.NewFeed());
+  }));
   const uint64_t count = outgoing.size();
-  TZ_RETURN_IF_ERROR(WriteLinks(outgoing, Series::kFlowsOut, blocks));
+  TZ_RETURN_IF_ERROR(WriteLinks(outgoing, Series::kFlowsOut, blocks, threads));
   return count;
 }
 

@@ -12,7 +12,8 @@ inline constexpr Finding kUnmatchedFlowEnd{
     Finding::kNote, "unmatched_flow_end",
     "An end of a flow has no slice or no other end, and so no arrow."};
 
-absl::Status WriteLinks(ExternalSorter<LinkRecord>& links, Series series, BlockWriter& blocks);
+absl::Status WriteLinks(ExternalSorter<LinkRecord>& links, Series series, BlockWriter& blocks,
+                        int threads = 1);
 
 // Joins `unsorted.flow_starts` and `flow_stops` into arrows, and stores each under both its slices.
 // Gives the number of arrows.

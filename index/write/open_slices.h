@@ -37,6 +37,17 @@ class OpenSlices {
 
   // Some of the slices that end first, the first last. Only `end` and `row` may be read.
   const std::vector<Entry>& first_ending() const { return chunks_.back().entries; }
+  // Likewise, but shows `visit` the same ones however they are kept: the first 256, in the order of
+  // PopFirst(), until it gives false.
+  template <typename Visitor>
+  void VisitFirstEnding(const Visitor& visit) const {
+    int left = 256;
+    for (auto chunk = chunks_.rbegin(); chunk != chunks_.rend(); ++chunk) {
+      for (auto entry = chunk->entries.rbegin(); entry != chunk->entries.rend(); ++entry) {
+        if (!visit(*entry) || --left == 0) return;
+      }
+    }
+  }
 
  private:
   // Every chunk but the last keeps a summary, by which Cover() can update those of its entries that

@@ -4,6 +4,12 @@
 
 namespace tracezoom {
 
+void PointBinder::Starter::Consider(const SliceRecord& record) {
+  int own_merit = record.duration > 0 ? 2 : 1;
+  if (record.is_annotation) own_merit = 0;
+  if (at != record.at || own_merit >= merit) *this = {record.at, record.ordinal, own_merit};
+}
+
 absl::Status PointBinder::BeforeSlice(const SliceRecord& record, Slice& slice,
                                       TrackLayout& layout) {
   TZ_RETURN_IF_ERROR(BindAroundBefore(record.at, layout));
@@ -25,11 +31,7 @@ absl::Status PointBinder::BeforeSlice(const SliceRecord& record, Slice& slice,
          points_.front().binding == slice.rank) {
     TZ_RETURN_IF_ERROR(BindFirst(points_, slice.ordinal, 0));
   }
-  int merit = slice.duration > 0 ? 2 : 1;
-  if (record.is_annotation) merit = 0;
-  if (starter_.at != record.at || merit >= starter_.merit) {
-    starter_ = {record.at, slice.ordinal, merit};
-  }
+  starter_.Consider(record);
   return absl::OkStatus();
 }
 
@@ -43,7 +45,8 @@ absl::Status PointBinder::Finish(Diagnostics& diagnostics) {
     TZ_RETURN_IF_ERROR(points->status());
   }
   diagnostics.Add(kUnmatchedFlowEnd, std::nullopt, unbound_);
-  return absl::OkStatus();
+  TZ_RETURN_IF_ERROR(starts_.Flush());
+  return stops_.Flush();
 }
 
 absl::Status PointBinder::BindAroundBefore(TrackTime limit, TrackLayout& layout) {
@@ -73,8 +76,8 @@ absl::Status PointBinder::BindFirst(SortedStream<PointRecord>& points, Ordinal o
   const PointRecord& point = points.front();
   const FlowEndRecord end{point.key, point.at, ordinal, since_start, point.role, false};
   points.Pop();
-  if (end.role != FlowRole::kIn) TZ_RETURN_IF_ERROR(unsorted_.flow_starts.Add(end));
-  if (end.role != FlowRole::kOut) TZ_RETURN_IF_ERROR(unsorted_.flow_stops.Add(end));
+  if (end.role != FlowRole::kIn) TZ_RETURN_IF_ERROR(starts_.Add(end));
+  if (end.role != FlowRole::kOut) TZ_RETURN_IF_ERROR(stops_.Add(end));
   return absl::OkStatus();
 }
 

@@ -12,12 +12,26 @@ namespace tracezoom {
 // out, and adds the result to the flows' ends.
 class PointBinder {
  public:
+  // Of the slices with the latest start, the one for a point at just that time.
+  struct Starter {
+    TrackTime at;
+    Ordinal ordinal{};
+    int merit = -1;
+
+    // Slices come in layout order.
+    void Consider(const SliceRecord& record);
+  };
+
   PointBinder(SortedStream<PointRecord> points, SortedStream<PointRecord> points_for_next,
               const TimeFrame& frame, Unsorted& unsorted)
       : points_(std::move(points)),
         points_for_next_(std::move(points_for_next)),
         frame_(frame),
-        unsorted_(unsorted) {}
+        starts_(unsorted.flow_starts),
+        stops_(unsorted.flow_stops) {}
+
+  // For a binder that goes on where another stopped.
+  void set_starter(const Starter& starter) { starter_ = starter; }
 
   bool done() const { return points_.done() && points_for_next_.done(); }
 
@@ -38,15 +52,10 @@ class PointBinder {
   SortedStream<PointRecord> points_;
   SortedStream<PointRecord> points_for_next_;
   const TimeFrame& frame_;
-  Unsorted& unsorted_;
+  ExternalSorter<FlowEndRecord>::Feed starts_;
+  ExternalSorter<FlowEndRecord>::Feed stops_;
   uint64_t unbound_ = 0;
-
-  // Of the slices with the latest start, the one for a point at just that time.
-  struct {
-    TrackTime at;
-    Ordinal ordinal{};
-    int merit = -1;
-  } starter_;
+  Starter starter_;
 };
 
 }  // namespace tracezoom

@@ -136,17 +136,34 @@ struct LinkRecord {
   }
 };
 
+// A slice that has its row. Those of one row lie together, in time order.
+struct RowSliceRecord {
+  TrackNumber track;
+  uint32_t row;
+  Slice slice;
+
+  bool operator<(const RowSliceRecord& other) const {
+    return std::tie(track, row, slice.start, slice.rank) <
+           std::tie(other.track, other.row, other.slice.start, other.slice.rank);
+  }
+};
+
+inline SortSharing SharingOf(const BuildOptions& options) {
+  return {.spills = options.writers(), .part_records = options.part_records};
+}
+
 // A sorter with a small share of the budget.
 template <typename Record>
 struct SmallSorter : ExternalSorter<Record> {
   explicit SmallSorter(const BuildOptions& options)
-      : ExternalSorter<Record>(options.small_sorter_bytes(), options.scratch_folder) {}
+      : ExternalSorter<Record>(options.small_sorter_bytes(), options.scratch_folder,
+                               SharingOf(options)) {}
 };
 
 // All that has been read and not yet laid out.
 struct Unsorted {
   explicit Unsorted(const BuildOptions& options)
-      : slices(options.slice_sorter_bytes(), options.scratch_folder),
+      : slices(options.slice_sorter_bytes(), options.scratch_folder, SharingOf(options)),
         edges(options),
         samples(options),
         points(options),

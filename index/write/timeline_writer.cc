@@ -1,105 +1,193 @@
 #include "index/write/timeline_writer.h"
 
 #include <algorithm>
+#include <bit>
 
-#include "absl/strings/str_cat.h"
-#include "index/model/limits.h"
+#include "index/sort/sorted_parts.h"
 
 namespace tracezoom {
+
+// The events of one row within one part.
+template <typename Event>
+struct RowPart {
+  TrackNumber track;
+  uint32_t row;
+  std::vector<Event> events;
+};
+
 namespace {
 
-constexpr Finding kBeyondTimeline{
-    Finding::kWarning, "beyond_timeline",
-    "A slice ends more than 104 days after the trace begins, and was cut there."};
+// The overview serves a view of the whole run at up to this resolution.
+constexpr uint64_t kOverviewResolution = 2560;
+
+int OverviewLevel(const TimeFrame& frame) {
+  const auto span = static_cast<uint64_t>(Narrow(frame.last_end - frame.first_start));
+  return std::bit_width(span / kOverviewResolution);
+}
+
+template <typename Event>
+void AppendToRow(TrackNumber track, uint32_t row, const Event& event,
+                 std::vector<RowPart<Event>>& rows) {
+  if (rows.empty() || rows.back().track != track || rows.back().row != row) {
+    rows.push_back({track, row});
+  }
+  rows.back().events.push_back(event);
+}
+
+void AppendRecord(const SampleRecord& record, const TimeFrame& frame,
+                  std::vector<RowPart<Sample>>& rows) {
+  if (frame.IsWild(record.at.time())) return;
+  AppendToRow(record.at.track(), 0, Sample{frame.FromOrigin(record.at.time()), record.value}, rows);
+}
+
+void AppendRecord(const RowSliceRecord& record, const TimeFrame&,
+                  std::vector<RowPart<Slice>>& rows) {
+  AppendToRow(record.track, record.row, record.slice, rows);
+}
+
+void Extend(TrackContents& contents, Picos start, Picos end) {
+  contents.start = std::min(contents.start, start);
+  contents.end = std::max(contents.end, end);
+}
 
 }  // namespace
 
 TimelineWriter::TimelineWriter(const BuildOptions& options, const TimeFrame& frame,
-                               TrackList& tracks, BlockWriter& blocks, WorkQueue& queue,
-                               Progress& progress, Diagnostics& diagnostics)
+                               TrackList& tracks, BlockWriter& blocks, Progress& progress,
+                               Diagnostics& diagnostics)
     : options_(options),
       frame_(frame),
       tracks_(tracks),
       blocks_(blocks),
-      queue_(queue),
       progress_(progress),
       diagnostics_(diagnostics),
-      names_(options) {}
+      overview_level_(OverviewLevel(frame)),
+      names_(options),
+      deep_slices_(options) {}
 
 absl::Status TimelineWriter::Write(Unsorted& unsorted) {
-  events_ = unsorted.slices.size() + unsorted.samples.size();
-  TZ_ASSIGN_OR_RETURN(auto samples, unsorted.samples.Finish());
-  while (!samples.done()) TZ_RETURN_IF_ERROR(WriteCounterTrack(samples));
-  TZ_RETURN_IF_ERROR(samples.status());
+  TZ_RETURN_IF_ERROR(WriteSortedRows<Sample>(unsorted.samples));
+  TZ_RETURN_IF_ERROR(WriteSlices(unsorted));
+  return WriteSortedRows<Slice>(deep_slices_);
+}
 
-  TZ_ASSIGN_OR_RETURN(auto points, unsorted.points.Finish());
-  TZ_ASSIGN_OR_RETURN(auto points_for_next, unsorted.points_for_next.Finish());
-  PointBinder binder(std::move(points), std::move(points_for_next), frame_, unsorted);
-  TZ_ASSIGN_OR_RETURN(auto slices, unsorted.slices.Finish());
-  while (!slices.done()) {
-    const TrackDescription& track = tracks_.description(slices.front().at.track());
-    const absl::Status status = WriteSliceTrack(slices, binder);
-    if (!status.ok()) {
-      return InContext(absl::StrCat("track \"", track.name.value_or(track.key), "\""), status);
+absl::Status TimelineWriter::WriteSlices(Unsorted& unsorted) {
+  PartLayout layout(options_, frame_, tracks_, unsorted);
+  SortedParts<SliceRecord> parts(unsorted.slices);
+  Turns turns;
+  return parts.ForEach(options_.part_threads(), [&](size_t number, auto& slices) -> absl::Status {
+    absl::StatusOr<LaidOutPart> part = layout.LayOut(number, slices, number + 1 == parts.size());
+    Leaves<Slice> leaves;
+    TZ_RETURN_IF_ERROR(turns.Take(number, [&]() -> absl::Status {
+      TZ_RETURN_IF_ERROR(part.status());
+      diagnostics_.Merge(part->diagnostics);
+      Correct(*part);
+      for (TrackPart& track : part->tracks) CutUpperRows(track, leaves);
+      progress_.SetLaidOut(number, parts.size());
+      return progress_.CheckCancelled();
+    }));
+    TZ_RETURN_IF_ERROR(SortDeepRows(*part));
+    return WriteLeaves(std::move(leaves));
+  });
+}
+
+// A slice that was open before the part is the first of its row to end.
+void TimelineWriter::Correct(LaidOutPart& part) {
+  absl::erase_if(corrections_, [&](const auto& entry) {
+    const Correction& correction = entry.second;
+    std::vector<std::vector<Slice>>& rows = part.tracks.front().rows;
+    if (entry.first >= rows.size() || rows[entry.first].empty()) return false;
+    Slice& slice = rows[entry.first].front();
+    slice.self += correction.self;
+    slice.may_have_links |= correction.may_have_links;
+    return true;
+  });
+  for (const Correction& correction : part.corrections) {
+    Correction& sum = corrections_[correction.row];
+    sum.self += correction.self;
+    sum.may_have_links |= correction.may_have_links;
+  }
+}
+
+void TimelineWriter::CutUpperRows(TrackPart& track, Leaves<Slice>& leaves) {
+  if (!overhang_) overhang_.emplace(track.track, kOverhangRow, blocks_, overview_level_);
+  while (upper_rows_.size() < std::min(track.rows.size(), options_.open_rows())) {
+    upper_rows_.emplace_back(track.track, upper_rows_.size(), blocks_, overview_level_);
+  }
+  track.rows.resize(std::max(track.rows.size(), upper_rows_.size()));
+  for (size_t row = 0; row < upper_rows_.size(); ++row) {
+    leaves.push_back(upper_rows_[row].Add(std::move(track.rows[row]), track.ends_track));
+  }
+  leaves.push_back(overhang_->Add(std::move(track.overhang), track.ends_track));
+
+  TrackContents& contents = tracks_.contents(track.track);
+  Extend(contents, track.start, track.end);
+  if (!track.ends_track) return;
+  for (const LeafCutter<Slice>& row : upper_rows_) contents.row_sizes.push_back(row.size());
+  contents.overhang_size = overhang_->size();
+  upper_rows_.clear();
+  overhang_.reset();
+}
+
+absl::Status TimelineWriter::SortDeepRows(const LaidOutPart& part) {
+  auto feed = deep_slices_.NewFeed();
+  for (const TrackPart& track : part.tracks) {
+    for (uint32_t row = options_.open_rows(); row < track.rows.size(); ++row) {
+      for (const Slice& slice : track.rows[row]) {
+        TZ_RETURN_IF_ERROR(feed.Add({track.track, row, slice}));
+      }
     }
   }
-  TZ_RETURN_IF_ERROR(slices.status());
-  return binder.Finish(diagnostics_);
+  return feed.Flush();
 }
 
-absl::Status TimelineWriter::WriteSliceTrack(SortedStream<SliceRecord>& slices,
-                                             PointBinder& binder) {
-  const TrackNumber track = slices.front().at.track();
-  TrackContents& contents = tracks_.contents(track);
-  TrackWriter writer(track, options_, {blocks_, queue_, names_});
-  TrackLayout layout(writer);
-  const Picos latest_end = frame_.FromOrigin(frame_.first_start) + kMaxTimeline;
+template <typename Event, typename Record>
+absl::Status TimelineWriter::WriteSortedRows(ExternalSorter<Record>& sorter) {
+  std::optional<LeafCutter<Event>> open;
+  const auto close = [&](Leaves<Event>& leaves) {
+    if (!open) return;
+    leaves.push_back(open->Add({}, /*ends_row=*/true));
+    tracks_.contents(open->tree().track()).row_sizes.push_back(open->size());
+  };
+  const auto cut = [&](RowPart<Event>& row, Leaves<Event>& leaves) {
+    if (!open || open->tree().track() != row.track || open->tree().row() != row.row) {
+      close(leaves);
+      open.emplace(row.track, row.row, blocks_, overview_level_);
+    }
+    Extend(tracks_.contents(row.track), row.events.front().start, row.events.back().end());
+    leaves.push_back(open->Add(std::move(row.events), /*ends_row=*/false));
+  };
 
-  Slice slice{.start = kMaxPicos};
-  for (; !slices.done() && slices.front().at.track() == track; slices.Pop()) {
-    const SliceRecord& record = slices.front();
-    TZ_RETURN_IF_ERROR(CountEvent());
-    if (frame_.IsWild(record.at.time())) continue;
-    const Picos start = frame_.FromOrigin(record.at.time());
-    slice = {.start = start,
-             .duration = std::min(record.duration, latest_end - start),
-             .ordinal = record.ordinal,
-             .label = record.label,
-             .rank = start == slice.start ? slice.rank + 1 : 0,
-             .may_have_links = record.has_links};
-    if (slice.duration != record.duration) diagnostics_.Add(kBeyondTimeline, std::nullopt);
-    contents.start = std::min(contents.start, slice.start);
-    contents.end = std::max(contents.end, slice.end());
-    if (!binder.done()) TZ_RETURN_IF_ERROR(binder.BeforeSlice(record, slice, layout));
-    TZ_RETURN_IF_ERROR(layout.Place(slice, record.is_annotation));
-  }
-  TZ_RETURN_IF_ERROR(binder.AfterTrack(track, layout));
-  TZ_RETURN_IF_ERROR(layout.Finish());
-  return writer.Finish(contents);
+  SortedParts<Record> parts(sorter);
+  Turns turns;
+  return parts.ForEach(options_.part_threads(), [&](size_t number, auto& records) -> absl::Status {
+    std::vector<RowPart<Event>> rows;
+    for (; !records.done(); records.Pop()) AppendRecord(records.front(), frame_, rows);
+    Leaves<Event> leaves;
+    TZ_RETURN_IF_ERROR(turns.Take(number, [&] {
+      for (RowPart<Event>& row : rows) cut(row, leaves);
+      if (number + 1 == parts.size()) close(leaves);
+      return progress_.CheckCancelled();
+    }));
+    return WriteLeaves(std::move(leaves));
+  });
 }
 
-absl::Status TimelineWriter::WriteCounterTrack(SortedStream<SampleRecord>& samples) {
-  const TrackNumber track = samples.front().at.track();
-  TrackContents& contents = tracks_.contents(track);
-  RowWriter<Sample> row(track, 0, blocks_, queue_);
-  for (; !samples.done() && samples.front().at.track() == track; samples.Pop()) {
-    const SampleRecord& record = samples.front();
-    TZ_RETURN_IF_ERROR(CountEvent());
-    if (frame_.IsWild(record.at.time())) continue;
-    contents.end = frame_.FromOrigin(record.at.time());
-    contents.start = std::min(contents.start, contents.end);
-    TZ_RETURN_IF_ERROR(row.Add({contents.end, record.value}));
+template <typename Event>
+absl::Status TimelineWriter::WriteLeaves(Leaves<Event> leaves) {
+  for (LeafRange<Event>& range : leaves) {
+    const RowTree<Event>& tree = *range.tree;
+    const auto add_names = [&](uint64_t number, const auto& leaf, [[maybe_unused]] bool is_last) {
+      if constexpr (std::is_same_v<Event, Slice>) {
+        if (tree.row() != kOverhangRow) {
+          return names_.AddLeaf(tree.track(), tree.row(), number, leaf, is_last);
+        }
+      }
+      return absl::OkStatus();
+    };
+    TZ_RETURN_IF_ERROR(std::move(range).Write(add_names));
   }
-  TZ_ASSIGN_OR_RETURN(const uint64_t size, row.Finish());
-  if (size > 0) contents.row_sizes = {size};
   return absl::OkStatus();
-}
-
-absl::Status TimelineWriter::CountEvent() {
-  if (++events_done_ % (1 << 16) != 0) [[likely]]
-    return absl::OkStatus();
-  progress_.SetLaidOut(events_done_, events_);
-  return progress_.CheckCancelled();
 }
 
 }  // namespace tracezoom

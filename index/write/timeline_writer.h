@@ -1,19 +1,28 @@
 #ifndef TRACEZOOM_INDEX_WRITE_TIMELINE_WRITER_H_
 #define TRACEZOOM_INDEX_WRITE_TIMELINE_WRITER_H_
 
+#include <optional>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
 #include "index/base/progress.h"
+#include "index/base/work_queue.h"
+#include "index/write/leaf_cutter.h"
 #include "index/write/name_index_writer.h"
-#include "index/write/point_binder.h"
+#include "index/write/part_layout.h"
 
 namespace tracezoom {
 
-// The builder's second pass: takes the sorted events, a track at a time, and writes their rows.
-// One thread lays out and summarises; the others encode and compress, from `queue`.
+// The builder's second pass: takes the sorted events, and writes their rows. Each thread takes a
+// part of them and lays it out, cuts it into leaves in its turn, and writes those.
 class TimelineWriter {
  public:
   TimelineWriter(const BuildOptions& options, const TimeFrame& frame, TrackList& tracks,
-                 BlockWriter& blocks, WorkQueue& queue, Progress& progress,
-                 Diagnostics& diagnostics);
+                 BlockWriter& blocks, Progress& progress, Diagnostics& diagnostics);
+  // For released callers. The queue is not used.
+  TimelineWriter(const BuildOptions& options, const TimeFrame& frame, TrackList& tracks,
+                 BlockWriter& blocks, WorkQueue&, Progress& progress, Diagnostics& diagnostics)
+      : TimelineWriter(options, frame, tracks, blocks, progress, diagnostics) {}
 
   // Takes the slices, samples and flow points of `unsorted`, and adds to its flows' ends.
   absl::Status Write(Unsorted& unsorted);
@@ -21,20 +30,35 @@ class TimelineWriter {
   absl::Status WriteNameIndex() { return names_.Finish(tracks_, blocks_); }
 
  private:
-  absl::Status WriteSliceTrack(SortedStream<SliceRecord>& slices, PointBinder& binder);
-  absl::Status WriteCounterTrack(SortedStream<SampleRecord>& samples);
-  absl::Status CountEvent();
+  template <typename Event>
+  using Leaves = std::vector<LeafRange<Event>>;
+
+  absl::Status WriteSlices(Unsorted& unsorted);
+  void Correct(LaidOutPart& part);
+  void CutUpperRows(TrackPart& track, Leaves<Slice>& leaves);
+  absl::Status SortDeepRows(const LaidOutPart& part);
+  // For records that lie by track, row and time.
+  template <typename Event, typename Record>
+  absl::Status WriteSortedRows(ExternalSorter<Record>& sorter);
+  template <typename Event>
+  absl::Status WriteLeaves(Leaves<Event> leaves);
 
   const BuildOptions& options_;
   const TimeFrame& frame_;
   TrackList& tracks_;
   BlockWriter& blocks_;
-  WorkQueue& queue_;
   Progress& progress_;
   Diagnostics& diagnostics_;
+  const int overview_level_;
   NameIndexWriter names_;
-  uint64_t events_done_ = 0;
-  uint64_t events_ = 0;
+  // There is no memory for a million open rows, so those below the upper ones are sorted, and
+  // written at the end.
+  SmallSorter<RowSliceRecord> deep_slices_;
+
+  // Of the track that is being cut. Used only in a part's turn.
+  std::vector<LeafCutter<Slice>> upper_rows_;
+  std::optional<LeafCutter<Slice>> overhang_;
+  absl::flat_hash_map<uint32_t, Correction> corrections_;  // By row.
 };
 
 }  // namespace tracezoom

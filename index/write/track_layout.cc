@@ -14,7 +14,7 @@ absl::Status TrackLayout::Place(const Slice& slice, bool is_annotation) {
     return absl::ResourceExhaustedError(
         absl::StrCat("it needs more than ", kMaxRows, " rows, which is the limit"));
   }
-  if (slice.duration == 0) return writer_.Add(row, slice);
+  if (slice.duration == 0) return sink_->Add(row, slice);
 
   if (row == 0) {
     TZ_RETURN_IF_ERROR(WriteOverhangBefore(slice.start));
@@ -31,17 +31,28 @@ absl::Status TrackLayout::Place(const Slice& slice, bool is_annotation) {
 absl::StatusOr<Slice*> TrackLayout::SliceAround(Picos time) {
   TZ_RETURN_IF_ERROR(CloseThrough(time - 1));
   Slice* last_resort = nullptr;
-  for (auto open = open_.first_ending().rbegin(); open != open_.first_ending().rend(); ++open) {
-    OpenRow& row = rows_[open->row];
-    if (open->end > time && !row.is_annotation) return &row.slice;
+  Slice* around = nullptr;
+  open_.VisitFirstEnding([&](const OpenSlices::Entry& open) {
+    OpenRow& row = rows_[open.row];
+    if (open.end > time && !row.is_annotation) around = &row.slice;
     if (last_resort == nullptr) last_resort = &row.slice;
-  }
-  return last_resort;
+    return around == nullptr;
+  });
+  return around != nullptr ? around : last_resort;
 }
 
 absl::Status TrackLayout::Finish() {
   TZ_RETURN_IF_ERROR(CloseThrough(kMaxPicos));
   return WriteOverhangBefore(kMaxPicos);
+}
+
+std::vector<std::pair<uint32_t, Slice>> TrackLayout::ListOpen() const {
+  std::vector<std::pair<uint32_t, Slice>> slices;
+  for (OpenSlices open = open_; !open.empty();) {
+    const OpenSlices::Entry entry = open.PopFirst();
+    slices.emplace_back(entry.row, rows_[entry.row].slice).second.self = entry.self;
+  }
+  return slices;
 }
 
 absl::Status TrackLayout::CloseThrough(Picos time) {
@@ -50,7 +61,7 @@ absl::Status TrackLayout::CloseThrough(Picos time) {
     taken_.Release(ended.row);
     Slice& slice = rows_[ended.row].slice;
     slice.self = ended.self;
-    TZ_RETURN_IF_ERROR(writer_.Add(ended.row, slice));
+    TZ_RETURN_IF_ERROR(sink_->Add(ended.row, slice));
   }
   return absl::OkStatus();
 }
@@ -61,7 +72,8 @@ absl::Status TrackLayout::WriteOverhangBefore(Picos time) {
   Slice overhang = furthest_;
   overhang.start = top_row_end_;
   overhang.self = overhang.duration = end - top_row_end_;
-  return writer_.AddOverhang(overhang);
+  overhang.may_have_links = true;  // A flow point may yet bind to it.
+  return sink_->AddOverhang(overhang);
 }
 
 }  // namespace tracezoom

@@ -1,19 +1,33 @@
 #ifndef TRACEZOOM_INDEX_WRITE_TRACK_LAYOUT_H_
 #define TRACEZOOM_INDEX_WRITE_TRACK_LAYOUT_H_
 
+#include <utility>
 #include <vector>
 
+#include "index/base/status.h"
+#include "index/format/records.h"
 #include "index/write/open_slices.h"
 #include "index/write/row_set.h"
-#include "index/write/track_writer.h"
 
 namespace tracezoom {
 
+// Where a layout sends its slices. Those of a row come in time order.
+class RowSink {
+ public:
+  virtual ~RowSink() = default;
+
+  virtual absl::Status Add(uint32_t row, const Slice& slice) = 0;
+  // See kOverhangRow.
+  virtual absl::Status AddOverhang(const Slice& slice) = 0;
+};
+
 // Gives the slices of one track their rows and self times, and passes each on once it has ended.
 // Each takes the first free row below the deepest slice that contains it; an instant takes none.
+// A copy goes on from where the original stands.
 class TrackLayout {
  public:
-  explicit TrackLayout(TrackWriter& writer) : writer_(writer) {}
+  explicit TrackLayout(RowSink& sink) : sink_(&sink) {}
+  void set_sink(RowSink& sink) { sink_ = &sink; }
 
   // Slices come in layout order.
   absl::Status Place(const Slice& slice, bool is_annotation);
@@ -24,6 +38,12 @@ class TrackLayout {
 
   absl::Status Finish();
 
+  // The slices that have not ended, each with its row, and with the self time that it will have if
+  // no more come.
+  std::vector<std::pair<uint32_t, Slice>> ListOpen() const;
+  // How many rows it has used. A copy costs in proportion.
+  size_t depth() const { return rows_.size(); }
+
  private:
   struct OpenRow {
     Slice slice;
@@ -33,7 +53,7 @@ class TrackLayout {
   absl::Status CloseThrough(Picos time);
   absl::Status WriteOverhangBefore(Picos time);
 
-  TrackWriter& writer_;
+  RowSink* sink_;
   OpenSlices open_;
   RowSet taken_;
   std::vector<OpenRow> rows_;

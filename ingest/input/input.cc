@@ -94,8 +94,9 @@ absl::Status Input::OpenSource(const std::string& path) {
     return absl::OkStatus();
   }
   TZ_ASSIGN_OR_RETURN(file_, StorageFor(path).Open(path));
+  is_remote_ = IsUrl(path);
   layers_.emplace_back(std::make_unique<FileSource>(
-      *file_, IsUrl(path) ? kRemoteBlockBytes : kSourceBlockBytes, progress_));
+      *file_, is_remote_ ? kRemoteBlockBytes : kSourceBlockBytes, progress_));
   return absl::OkStatus();
 }
 
@@ -122,7 +123,7 @@ absl::Status Input::Unwrap() {
 }
 
 absl::StatusOr<const ReadableFile*> Input::AsFile(const std::string& scratch_folder) {
-  if (file_ != nullptr && layers_.size() == 1) return file_.get();
+  if (plain_file() != nullptr) return plain_file();
   TZ_ASSIGN_OR_RETURN(std::unique_ptr<ScratchFile> copy, ScratchFile::Create(scratch_folder));
   while (true) {
     TZ_RETURN_IF_ERROR(progress_.CheckCancelled());

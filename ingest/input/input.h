@@ -27,8 +27,13 @@ class Input {
 
   ByteStream& stream() { return layers_.back(); }
 
-  // The content for reading in any order, in place of stream(): the file itself where it can be,
-  // and otherwise a copy in `scratch_folder`. It lives as long as the input.
+  // The file itself, if it is local and stream() gives its bytes as they are. Otherwise null.
+  const ReadableFile* plain_file() const {
+    return !is_remote_ && layers_.size() == 1 ? file_.get() : nullptr;
+  }
+
+  // The content for reading in any order, in place of stream(): plain_file(), or else a copy in
+  // `scratch_folder`, so that a bucket is read only once. It lives as long as the input.
   absl::StatusOr<const ReadableFile*> AsFile(const std::string& scratch_folder);
 
   // What has been found in the compression and the encoding so far.
@@ -42,6 +47,7 @@ class Input {
 
   Progress& progress_;
   Diagnostics diagnostics_;
+  bool is_remote_ = false;
   std::unique_ptr<ReadableFile> file_;  // Null for a pipe.
   std::deque<ByteStream> layers_;       // Each reads the one before it.
 };

@@ -4,7 +4,9 @@
 #include <iterator>
 
 #include "absl/strings/str_cat.h"
+#include "index/base/cgroup.h"
 #include "index/storage/scratch_folder.h"
+#include "index/write/build_options.h"
 #include "ingest/discovery/discovery.h"
 #include "ingest/discovery/merged_run.h"
 #include "ingest/indexing/index_location.h"
@@ -44,14 +46,17 @@ absl::StatusOr<RunSource> ChooseRunAt(const std::string& path, const std::string
 }  // namespace
 
 IndexOptions ToIndexOptions(const TraceOptions& options) {
+  const int threads = options.jobs > 0 ? static_cast<int>(options.jobs) : AvailableCores();
   return {.index_dir = options.index_dir,
-          .memory_bytes = static_cast<size_t>(options.memory_mb) << 20,
-          .threads = options.jobs > 0 ? static_cast<int>(options.jobs) : AvailableCores()};
+          .memory_bytes = options.memory_mb > 0
+                              ? static_cast<size_t>(options.memory_mb) << 20
+                              : DefaultIndexingBytes(threads, AvailableMemoryBytes()),
+          .threads = threads};
 }
 
 absl::StatusOr<OpenOptions> ToOpenOptions(const TraceOptions& options) {
-  if (options.memory_mb < 1 || options.jobs < 0) {
-    return absl::InvalidArgumentError("memory_mb must be at least 1, and jobs at least 0");
+  if (options.memory_mb < 0 || options.jobs < 0) {
+    return absl::InvalidArgumentError("memory_mb and jobs must be at least 0");
   }
   OpenOptions opening{.indexing = ToIndexOptions(options), .clocks = {.align = options.align}};
   for (const std::string& offset : options.clock_offset) {

@@ -10,7 +10,8 @@ namespace tracezoom {
 class IndexFlags {
  public:
   void Declare(Arguments& arguments) {
-    arguments.Add("--memory_mb", traces_.memory_mb, 1, 1 << 24, "Memory for indexing");
+    arguments.Add("--memory_mb", traces_.memory_mb, 1, 1 << 24,
+                  "Memory for indexing; by default 64 MB a job, and at least 256");
     arguments.Add("--jobs", traces_.jobs, 1, 1024, "Threads for indexing");
     arguments.Add("--index_dir", traces_.index_dir,
                   "Keep indexes here, and not beside their traces");

@@ -23,7 +23,7 @@ Confidence RecognizeJson(absl::string_view head) {
 }
 
 absl::StatusOr<SourceFacts> ReadJsonInput(Input& input, const ReadContext& context) {
-  return ReadJsonTrace(input.stream(), context);
+  return ReadJsonTrace(input.stream(), context, input.plain_file());
 }
 
 }  // namespace

@@ -29,34 +29,79 @@ constexpr Finding kSeveralBaseTimes{Finding::kWarning, "several_base_times",
 
 constexpr size_t kChunkBytes = size_t{512} << 10;
 constexpr size_t kSmallestChunkBytes = size_t{128} << 10;
+constexpr size_t kFirstLookBytes = size_t{4} << 10;
 // The text twice, simdjson's index of it, and a batch.
 constexpr size_t kMemoryPerChunkByte = 8;
 
-// Cuts a stream into chunks. Used by Take().
+// Cuts the input into chunks.
 class Splitter {
  public:
-  Splitter(ByteStream& stream, size_t chunk_bytes) : stream_(stream), chunk_bytes_(chunk_bytes) {}
+  Splitter(ByteStream& stream, const ReadableFile* file, size_t chunk_bytes, Progress& progress)
+      : stream_(stream),
+        file_(file),
+        chunk_bytes_(chunk_bytes),
+        progress_(progress),
+        position_(stream.position()),
+        next_chunk_(position_) {}
 
   bool done() const { return done_; }
+  uint64_t position() const { return position_; }
   // Whether the next chunk seems to start just after an event.
   bool is_after_event() const { return cut_.has_value(); }
 
-  // The chunk's text lies in `buffer`.
+  // One thread at a time. The chunk's text will lie in `buffer` after Fill().
   absl::StatusOr<ChunkReader::Chunk> Next(std::string& buffer) {
-    buffer = tail_;
-    const uint64_t offset = stream_.position() - tail_.size();
-    TZ_RETURN_IF_ERROR(stream_.AppendTo(buffer, chunk_bytes_));
-    done_ = buffer.size() < tail_.size() + chunk_bytes_;
-    cut_ = done_ ? std::nullopt : landmarks_.FindCut(buffer);
-    tail_.assign(buffer, cut_.value_or(buffer.size()));
-    buffer.resize(buffer.size() - tail_.size());
+    const uint64_t offset = next_chunk_;
+    const uint64_t wanted_end = position_ + chunk_bytes_;
+    TZ_RETURN_IF_ERROR(file_ != nullptr ? CutFile(buffer) : CutStream(buffer));
+    done_ = position_ < wanted_end;
+    next_chunk_ += buffer.size();
     return ChunkReader::Chunk{buffer, offset, done_};
   }
 
+  // Thread-safe.
+  absl::Status Fill(const ChunkReader::Chunk& chunk, std::string& buffer) const {
+    if (file_ == nullptr || buffer.empty()) return absl::OkStatus();
+    return file_->ReadAt(chunk.offset, buffer.size(), buffer.data());
+  }
+
  private:
+  absl::Status CutStream(std::string& buffer) {
+    buffer = tail_;
+    TZ_RETURN_IF_ERROR(stream_.AppendTo(buffer, chunk_bytes_));
+    position_ = stream_.position();
+    const bool is_last = buffer.size() < tail_.size() + chunk_bytes_;
+    cut_ = is_last ? std::nullopt : landmarks_.FindCut(buffer);
+    tail_.assign(buffer, cut_.value_or(buffer.size()));
+    buffer.resize(buffer.size() - tail_.size());
+    return absl::OkStatus();
+  }
+
+  // Reads only as much of the chunk's end as it takes to find a cut.
+  absl::Status CutFile(std::string& buffer) {
+    const bool is_last = position_ + chunk_bytes_ > file_->size();
+    position_ = std::min<uint64_t>(position_ + chunk_bytes_, file_->size());
+    progress_.SetRead(position_, file_->size());
+    const size_t size = position_ - next_chunk_;
+    cut_.reset();
+    for (size_t looked = 0; !is_last && !cut_ && looked < size;) {
+      looked = std::min(std::max(8 * looked, kFirstLookBytes), size);
+      tail_.resize(looked);
+      TZ_RETURN_IF_ERROR(file_->ReadAt(position_ - looked, looked, tail_.data()));
+      cut_ = landmarks_.FindCut(tail_);
+      if (cut_) *cut_ += size - looked;
+    }
+    buffer.resize(cut_.value_or(size));
+    return absl::OkStatus();
+  }
+
   ByteStream& stream_;
-  size_t chunk_bytes_;
+  const ReadableFile* const file_;
+  const size_t chunk_bytes_;
+  Progress& progress_;
   LandmarkFinder landmarks_;
+  uint64_t position_;    // How far the input has been looked at.
+  uint64_t next_chunk_;  // Its offset.
   std::optional<size_t> cut_;
   std::string tail_;
   bool done_ = false;
@@ -85,6 +130,7 @@ class JsonWorker : public ChunkWorker {
   }
 
   absl::Status Parse() override {
+    TZ_RETURN_IF_ERROR(splitter_.Fill(chunk_, buffer_));
     place_ = {JsonPlace::kAfterEvent};
     if (wagered_) read_ = reader_.Read(chunk_, budget_, place_);
     return absl::OkStatus();
@@ -174,14 +220,15 @@ SourceFacts FactsOf(const Tally& tally, uint64_t size) {
 
 }  // namespace
 
-absl::StatusOr<SourceFacts> ReadJsonTrace(ByteStream& stream, const ReadContext& context) {
+absl::StatusOr<SourceFacts> ReadJsonTrace(ByteStream& stream, const ReadContext& context,
+                                          const ReadableFile* file) {
   const size_t text_bytes = context.memory_bytes / kMemoryPerChunkByte;
   const size_t threads =
       std::max<size_t>(1, std::min<size_t>(context.threads, text_bytes / kSmallestChunkBytes));
   const size_t chunk_bytes =
       context.chunk_bytes != 0 ? context.chunk_bytes
                                : std::clamp(text_bytes / threads, kSmallestChunkBytes, kChunkBytes);
-  Splitter splitter(stream, chunk_bytes);
+  Splitter splitter(stream, file, chunk_bytes, context.progress);
   Tally tally;
   TZ_ASSIGN_OR_RETURN(const absl::string_view head, stream.Peek(kBareBracketBytes));
   tally.outline.is_trace = IsBareBracket(head);
@@ -194,7 +241,7 @@ absl::StatusOr<SourceFacts> ReadJsonTrace(ByteStream& stream, const ReadContext&
   }
   TZ_RETURN_IF_ERROR(status);
   TZ_RETURN_IF_ERROR(tally.devices.Finish(context.sink));
-  return FactsOf(tally, stream.position());
+  return FactsOf(tally, splitter.position());
 }
 
 bool HoldsJsonTrace(absl::string_view text) {

@@ -25,6 +25,21 @@ absl::Status CollectEvents(FieldCursor& cursor, size_t chunk_bytes, std::vector<
   return absl::OkStatus();
 }
 
+absl::Status CollectEvents(FieldCursor& cursor, size_t chunk_bytes,
+                           std::span<const FileRange>& guesses, std::vector<FileRange>& runs) {
+  uint64_t next = cursor.field().begin;
+  while (!guesses.empty() && guesses.front().begin < next) guesses = guesses.subspan(1);
+  if (guesses.empty()) return CollectEvents(cursor, chunk_bytes, runs);
+  if (const uint64_t gap = guesses.front().begin - next; gap > 0) {
+    return CollectEvents(cursor, std::min<uint64_t>(chunk_bytes, gap), runs);
+  }
+  for (; !guesses.empty() && guesses.front().begin == next; guesses = guesses.subspan(1)) {
+    next = runs.emplace_back(guesses.front()).end;
+  }
+  cursor.ExtendTo(next);
+  return absl::OkStatus();
+}
+
 absl::Status AppendRun(FileWindow& window, FileRange run, Progress& progress, ByteWriter& chunk) {
   TZ_RETURN_IF_ERROR(progress.CheckCancelled());
   TZ_ASSIGN_OR_RETURN(const absl::string_view bytes, window.From(run.begin, run.size()));

@@ -5,6 +5,7 @@
 #define TRACEZOOM_INGEST_FORMATS_WIRE_EVENT_CHUNKS_H_
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "index/base/parallel.h"
@@ -19,6 +20,10 @@ size_t WindowBytes(const ReadContext& context);
 // Adds the event at `cursor`, and any that follow it directly, to `runs`: ranges of about
 // `chunk_bytes` that hold whole event fields and nothing else.
 absl::Status CollectEvents(FieldCursor& cursor, size_t chunk_bytes, std::vector<FileRange>& runs);
+// Likewise, but takes runs from `guesses` unread once the cursor has shown them to be right. They
+// are from GuessRuns(), and lose those that the cursor has passed.
+absl::Status CollectEvents(FieldCursor& cursor, size_t chunk_bytes,
+                           std::span<const FileRange>& guesses, std::vector<FileRange>& runs);
 
 // Copies `run` to the end of `chunk`, and reports the progress.
 absl::Status AppendRun(FileWindow& window, FileRange run, Progress& progress, ByteWriter& chunk);

@@ -50,6 +50,8 @@ class FieldCursor {
   // Makes field() take in the fields with the same tag that follow, while it is under `bytes` long.
   // This is many times faster than Next(), and may stop early.
   void ExtendOverRun(size_t bytes);
+  // Likewise, for a caller who knows that such fields lie up to `end`.
+  void ExtendTo(uint64_t end) { next_ = end; }
 
   WireTag tag() const { return tag_; }
   // The whole field, from its tag on.

@@ -37,6 +37,7 @@ class FileWindow {
   // Exactly the bytes of one event or name. Refuses more than kMaxEventBytes.
   absl::StatusOr<absl::string_view> Record(FileRange range);
 
+  const ReadableFile& file() const { return file_; }
   uint64_t file_size() const { return file_.size(); }
 
  private:

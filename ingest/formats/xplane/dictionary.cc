@@ -26,6 +26,10 @@ void Dictionary::Clear() {
   memory_bytes_ = 0;
 }
 
+void Dictionary::ReleaseLargeTypes() {
+  if (std::exchange(new_large_bytes_, 0) > 0) plane_.large_types.ReleaseMemory();
+}
+
 WireReader Dictionary::Fetch(const MetadataTable& table, uint64_t id, ByteWriter& buffer) {
   const absl::StatusOr<std::optional<absl::string_view>> found = table.Find(id, buffer);
   status_.Update(found.status());
@@ -56,6 +60,33 @@ Dictionary::StatName& Dictionary::LoadStat(uint64_t id) {
 
 Dictionary::EventType& Dictionary::LoadEvent(uint64_t id) {
   EventType& type = events_.Add(id);
+  if (std::optional<LargeTypes::Type> large = plane_.large_types.Find(id)) {
+    UseLargeType(*std::move(large), type);
+  } else {
+    DecodeEvent(id, type);
+  }
+  if (type.name.size() + type.args.size() >= LargeTypes::kLeastBytes) {
+    auto large = plane_.large_types.Add(id, {*type.label, type.role_stats, type.flaw});
+    status_.Update(large.status());
+    if (large.ok()) UseLargeType(*std::move(large), type);
+    event_buffer_ = ByteWriter();
+    args_ = ArgsWriter();
+  }
+  memory_bytes_ += 2 * sizeof type + type.name.size() + type.args.size() +
+                   type.role_stats.capacity() * sizeof type.role_stats[0];
+  return type;
+}
+
+void Dictionary::UseLargeType(LargeTypes::Type large, EventType& type) {
+  new_large_bytes_ += large.label.name.size() + large.label.args.size();
+  type.label = large.label;
+  type.role_stats = std::move(large.role_stats);
+  type.flaw = large.flaw;
+  std::string().swap(type.name);
+  std::string().swap(type.args);
+}
+
+void Dictionary::DecodeEvent(uint64_t id, EventType& type) {
   std::string display_name;
   WireReader fields = Fetch(plane_.event_metadata, id, event_buffer_);
   while (!fields.done()) {
@@ -83,9 +114,6 @@ Dictionary::EventType& Dictionary::LoadEvent(uint64_t id) {
   for (const auto& [role, stat] : type.role_stats) roles.Set(role, stat);
   type.args = args_.TakeSingleList();
   type.label.emplace(type.name, roles.Text(StatRole::kHloCategory), type.args);
-  memory_bytes_ += 2 * sizeof type + type.name.size() + type.args.size() +
-                   type.role_stats.capacity() * sizeof type.role_stats[0];
-  return type;
 }
 
 bool Dictionary::AddTypeStat(absl::string_view bytes, EventType& type) {
@@ -98,8 +126,13 @@ bool Dictionary::AddTypeStat(absl::string_view bytes, EventType& type) {
   };
   const StatName& key = use(stat.metadata_id);
   if (stat.type == XStat::kRef) stat.text = use(stat.number).name;
-  if (stat.type == XStat::kString) stat.text = Keep(Mend(stat.text, type));
+  std::string text;
+  if (stat.type == XStat::kString) {
+    text = Mend(stat.text, type);
+    stat.text = key.role == StatRole::kNone ? absl::string_view(text) : Keep(std::move(text));
+  }
   AddStatValue(stat, args_.Intern(key.name), args_);
+  if (stat.type == XStat::kBytes) stat.text = {};  // It lies in the buffer, and suits no role.
   if (key.role != StatRole::kNone) type.role_stats.emplace_back(key.role, stat);
   return true;
 }

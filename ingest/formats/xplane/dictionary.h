@@ -56,6 +56,7 @@ class Dictionary {
     StatRole role = StatRole::kNone;
     ArgsWriter::Word word{};
   };
+  // A large one has its name and arguments only in its label.
   struct EventType : Entry {
     std::string args;
     std::optional<Label> label;
@@ -76,7 +77,9 @@ class Dictionary {
   // A copy of `text` that lasts until Clear().
   absl::string_view Keep(std::string text);
 
-  size_t memory_bytes() const { return memory_bytes_; }
+  size_t memory_bytes() const { return memory_bytes_ + new_large_bytes_; }
+  // Call it when the labels so far have been through the sink, which may have read the large ones.
+  void ReleaseLargeTypes();
   void Clear();
   // If this is not OK, a scratch file failed and entries are wrong.
   const absl::Status& status() const { return status_; }
@@ -105,6 +108,8 @@ class Dictionary {
 
   StatName& LoadStat(uint64_t id);
   EventType& LoadEvent(uint64_t id);
+  void DecodeEvent(uint64_t id, EventType& type);
+  void UseLargeType(LargeTypes::Type large, EventType& type);
   // False if it is damaged.
   bool AddTypeStat(absl::string_view bytes, EventType& type);
   WireReader Fetch(const MetadataTable& table, uint64_t id, ByteWriter& buffer);
@@ -114,6 +119,7 @@ class Dictionary {
   ById<EventType> events_;
   std::deque<std::string> kept_;
   size_t memory_bytes_ = 0;
+  size_t new_large_bytes_ = 0;
   ByteWriter stat_buffer_;
   ByteWriter event_buffer_;
   ArgsWriter args_;

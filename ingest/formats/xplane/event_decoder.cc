@@ -28,6 +28,7 @@ bool ParsePaddedStat(absl::string_view bytes, XStat& stat) {
 void EventDecoder::BeginBatch() {
   ++batch_number_;
   named_tracks_.clear();
+  names_.ReleaseLargeTypes();
   if (names_.memory_bytes() > memory_bytes_ / 2) names_.Clear();
   batch_.DescribeProcess(plane_.Describe());
 }
@@ -101,7 +102,7 @@ void EventDecoder::AddSlice(const LineContext& line, const Event& event) {
                         .is_annotation = line.track.is_annotation};
   const bool is_async = IsAsyncSpan(roles_);
   if (is_async && line.track.kind != TrackKind::kAsync) {
-    span.track = NamedTrack(TrackKind::kAsync, type.name);
+    span.track = NamedTrack(TrackKind::kAsync, type.label->name);
   } else {
     if (!line_track_) line_track_ = batch_.AddTrack(line.track);
     span.track = *line_track_;
@@ -113,7 +114,7 @@ void EventDecoder::AddSlice(const LineContext& line, const Event& event) {
     ForEachFlowEnd(roles_, is_on_device,
                    [&](MatchKey key, FlowRole role) { batch_.AddFlowLink(key, role); });
   }
-  if (!is_async) marks_.Add(line.marked, batch_.spans().back(), type.name, roles_);
+  if (!is_async) marks_.Add(line.marked, batch_.spans().back(), type.label->name, roles_);
 }
 
 void EventDecoder::AddArgument(XStat& stat) {
@@ -132,14 +133,15 @@ void EventDecoder::AddArgument(XStat& stat) {
 }
 
 void EventDecoder::AddSamples(const LineContext& line, const Event& event) {
-  const std::string& counter = UseType(event.metadata_id).name;
+  const absl::string_view counter = UseType(event.metadata_id).label->name;
   bool has_value = false;
   for (const XStat& stat : stats_) {
     const std::optional<double> value = NumericValue(stat);
     if (!value) continue;
     has_value = true;
     const auto& key = UseStat(stat.metadata_id).name;
-    const std::string name = key == "value" ? counter : absl::StrCat(counter, " ", key);
+    const std::string name =
+        key == "value" ? std::string(counter) : absl::StrCat(counter, " ", key);
     batch_.AddSample(
         {line.start + event.offset_ps, *value, offset_, NamedTrack(TrackKind::kCounter, name)});
   }
@@ -162,7 +164,7 @@ Dictionary::StatName& EventDecoder::UseStat(uint64_t id) {
   return stat;
 }
 
-EventBatch::TrackRef EventDecoder::NamedTrack(TrackKind kind, const std::string& name) {
+EventBatch::TrackRef EventDecoder::NamedTrack(TrackKind kind, absl::string_view name) {
   const auto [entry, added] =
       named_tracks_.try_emplace(absl::StrCat(TrackKindName(kind), "/", name));
   if (added) {
@@ -170,7 +172,7 @@ EventBatch::TrackRef EventDecoder::NamedTrack(TrackKind kind, const std::string&
     entry->second = batch_.AddTrack({.process = plane_.name,
                                      .key = entry->first,
                                      .kind = kind,
-                                     .name = name,
+                                     .name = std::string(name),
                                      .sort_index = kAfterLines});
   }
   return entry->second;

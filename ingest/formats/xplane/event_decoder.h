@@ -51,7 +51,7 @@ class EventDecoder {
   Dictionary::EventType& UseType(uint64_t id);
   Dictionary::StatName& UseStat(uint64_t id);
   // For events that do not lie on their line's own track.
-  EventBatch::TrackRef NamedTrack(TrackKind kind, const std::string& name);
+  EventBatch::TrackRef NamedTrack(TrackKind kind, absl::string_view name);
 
   const Plane& plane_;
   const size_t memory_bytes_;

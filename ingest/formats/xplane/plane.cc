@@ -75,7 +75,8 @@ absl::StatusOr<PlaneOutline> OutlinePlane(FileWindow& window, FileRange message)
 }
 
 absl::StatusOr<Line> SurveyLine(FileWindow& window, FileRange message, const Plane& plane,
-                                int64_t position, size_t chunk_bytes, Diagnostics& diagnostics) {
+                                int64_t position, size_t chunk_bytes, Diagnostics& diagnostics,
+                                std::span<const FileRange> guesses) {
   Line line;
   int64_t id = 0;
   int64_t display_id = 0;
@@ -92,8 +93,9 @@ absl::StatusOr<Line> SurveyLine(FileWindow& window, FileRange message, const Pla
       TZ_RETURN_IF_ERROR(
           ReadText(window, cursor, diagnostics, tag == XLine::kName ? name : display_name));
     }
-    if (tag == XLine::kEvent)
-      TZ_RETURN_IF_ERROR(CollectEvents(cursor, chunk_bytes, line.event_runs));
+    if (tag == XLine::kEvent) {
+      TZ_RETURN_IF_ERROR(CollectEvents(cursor, chunk_bytes, guesses, line.event_runs));
+    }
   }
   TZ_RETURN_IF_ERROR(cursor.status());
 

@@ -5,10 +5,12 @@
 #define TRACEZOOM_INGEST_FORMATS_XPLANE_PLANE_H_
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "ingest/formats/reader/read_context.h"
+#include "ingest/formats/xplane/large_types.h"
 #include "ingest/formats/xplane/metadata_table.h"
 #include "ingest/formats/xplane/schema.h"
 
@@ -17,7 +19,8 @@ namespace tracezoom {
 struct Plane {
   explicit Plane(const ReadContext& context)
       : event_metadata(context.memory_bytes / 4, context.scratch_folder),
-        stat_metadata(context.memory_bytes / 8, context.scratch_folder) {}
+        stat_metadata(context.memory_bytes / 8, context.scratch_folder),
+        large_types(context.scratch_folder) {}
 
   // Reads all but the lines and the plane's own stats.
   absl::Status Load(FileWindow& window, FileRange message, Diagnostics& diagnostics);
@@ -28,6 +31,7 @@ struct Plane {
   PlaneKind kind = PlaneKind::kHost;
   MetadataTable event_metadata;  // Left empty if there are no lines: it may hold whole programs.
   MetadataTable stat_metadata;
+  mutable LargeTypes large_types;  // Filled as events are decoded.
   // From the first such field to the last.
   FileRange lines;
   FileRange stats;
@@ -48,9 +52,10 @@ struct Line {
   std::vector<FileRange> event_runs;  // As CollectEvents() makes them.
 };
 
-// `position` is where the line is listed, if it is a host's.
+// `position` is where the line is listed, if it is a host's. `guesses` are from GuessRuns().
 absl::StatusOr<Line> SurveyLine(FileWindow& window, FileRange message, const Plane& plane,
-                                int64_t position, size_t chunk_bytes, Diagnostics& diagnostics);
+                                int64_t position, size_t chunk_bytes, Diagnostics& diagnostics,
+                                std::span<const FileRange> guesses = {});
 
 }  // namespace tracezoom
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ingest/formats/wire/event_chunks.h"
+#include "ingest/formats/wire/run_guesser.h"
 #include "ingest/formats/xplane/event_decoder.h"
 
 namespace tracezoom {
@@ -21,7 +22,7 @@ struct Chunk {
   };
   const Plane* plane = nullptr;
   std::vector<Run> runs;
-  ByteWriter bytes;  // Those of the runs, one after another.
+  size_t size = 0;  // Of all the runs.
 };
 
 // Deals out the events of some planes in order. One thread at a time.
@@ -39,24 +40,37 @@ class ChunkSource {
   // Leaves `chunk` with no runs at the end.
   absl::Status Fill(Chunk& chunk) {
     chunk.runs.clear();
-    chunk.bytes.Clear();
+    chunk.size = 0;
     for (; !planes_.empty(); planes_ = planes_.subspan(1), lines_.reset()) {
       chunk.plane = planes_.front().plane;
       if (!lines_) lines_.emplace(window_, chunk.plane->lines, XPlane::kShape, nullptr);
       TZ_RETURN_IF_ERROR(FillFromPlane(chunk));
       if (!chunk.runs.empty()) break;
     }
-    std::memset(chunk.bytes.Room(WireReader::kPaddingBytes), 0, WireReader::kPaddingBytes);
+    return context_.progress.CheckCancelled();
+  }
+
+  // Reads the runs one after another, with padding after them. Thread-safe.
+  absl::Status Read(const Chunk& chunk, ByteWriter& bytes) const {
+    bytes.Clear();
+    for (const auto& [line, range] : chunk.runs) {
+      TZ_RETURN_IF_ERROR(
+          window_.file().ReadAt(range.begin, range.size(), bytes.Room(range.size())));
+      bytes.Advance(range.size());
+    }
+    std::memset(bytes.Room(WireReader::kPaddingBytes), 0, WireReader::kPaddingBytes);
     return absl::OkStatus();
   }
 
  private:
   absl::Status FillFromPlane(Chunk& chunk) {
-    while (chunk.bytes.size() < ChunkBytes(context_)) {
+    // A guessed run may fall a little short of a chunk.
+    while (chunk.size < ChunkBytes(context_) - ChunkBytes(context_) / 8) {
       if (next_run_ < runs_.size()) {
-        chunk.runs.push_back({line_, runs_[next_run_++]});
-        TZ_RETURN_IF_ERROR(
-            AppendRun(window_, chunk.runs.back().range, context_.progress, chunk.bytes));
+        const FileRange run = runs_[next_run_++];
+        chunk.runs.push_back({line_, run});
+        chunk.size += run.size();
+        context_.progress.SetRead(run.end, window_.file_size());
       } else if (!lines_->Next()) {
         break;
       } else if (lines_->tag() == XPlane::kLine) {
@@ -68,9 +82,11 @@ class ChunkSource {
 
   absl::Status EnterLine() {
     const auto [plane, profile_start_ns] = planes_.front();
+    TZ_ASSIGN_OR_RETURN(const std::vector<FileRange> guesses,
+                        GuessRuns(window_.file(), lines_->contents(), XLine::kEvent, context_));
     TZ_ASSIGN_OR_RETURN(Line line,
                         SurveyLine(window_, lines_->contents(), *plane, std::ssize(marks_.lines()),
-                                   ChunkBytes(context_), diagnostics_));
+                                   ChunkBytes(context_), diagnostics_, guesses));
     if (line.event_runs.empty()) return absl::OkStatus();
     const MarkedLine marked = marks_.AddLine(plane->kind, line);
     // A track keeps the place of its first line, whichever lines a later XSpace has.
@@ -107,14 +123,29 @@ class PlaneWorker : public BatchWorker {
   absl::StatusOr<bool> Take() override {
     TZ_RETURN_IF_ERROR(source_.Fill(chunk_));
     next_run_ = 0;
-    unread_ = chunk_.bytes.view();
     return !chunk_.runs.empty();
   }
 
   absl::Status Parse() override {
+    TZ_RETURN_IF_ERROR(source_.Read(chunk_, bytes_));
+    unread_ = bytes_.view();
     if (std::exchange(decoded_plane_, chunk_.plane) != chunk_.plane) {
       decoder_.emplace(*chunk_.plane, decoder_bytes_, batch(), marks_);
     }
+    return FillBatch();
+  }
+
+  absl::Status Admit() override {
+    // A chunk whose metadata outgrew one batch makes the others now, while it is its turn.
+    while (next_run_ < chunk_.runs.size()) {
+      TZ_RETURN_IF_ERROR(sink().Consume(batch()));
+      TZ_RETURN_IF_ERROR(FillBatch());
+    }
+    return BatchWorker::Admit();
+  }
+
+ private:
+  absl::Status FillBatch() {
     decoder_->BeginBatch();
     for (; next_run_ < chunk_.runs.size(); ++next_run_) {
       auto& [line, range] = chunk_.runs[next_run_];
@@ -127,22 +158,13 @@ class PlaneWorker : public BatchWorker {
     return marks_.Flush();
   }
 
-  absl::Status Admit() override {
-    // A chunk whose metadata outgrew one batch makes the others now, while it is its turn.
-    while (next_run_ < chunk_.runs.size()) {
-      TZ_RETURN_IF_ERROR(sink().Consume(batch()));
-      TZ_RETURN_IF_ERROR(Parse());
-    }
-    return BatchWorker::Admit();
-  }
-
- private:
   ChunkSource& source_;
   MarkWriter marks_;
   const size_t decoder_bytes_;
   const Plane* decoded_plane_ = nullptr;
   std::optional<EventDecoder> decoder_;
   Chunk chunk_;
+  ByteWriter bytes_;
   size_t next_run_ = 0;
   absl::string_view unread_;
 };

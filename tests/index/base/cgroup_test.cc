@@ -35,6 +35,22 @@ TEST_F(Cgroup, AQuotaIsRoundedUpToWholeCores) {
   }
 }
 
+TEST_F(Cgroup, MemoryIsTheMachinesUnlessAGroupAllowsLess) {
+  const uint64_t installed = AvailableMemoryBytes(root_.path());
+  EXPECT_GT(installed, 1 << 20);
+  Describe("0::/pod/box\n", kV2Mount);
+  root_.Write("cg/pod/box/memory.max", "max\n");
+  EXPECT_EQ(AvailableMemoryBytes(root_.path()), installed);
+  root_.Write("cg/pod/memory.max", "70000\n");
+  EXPECT_EQ(AvailableMemoryBytes(root_.path()), 70'000);
+
+  Describe("4:memory:/\n", "2 1 0:2 / /v1 rw shared:4 - cgroup cgroup rw,memory\n");
+  root_.Write("v1/memory.limit_in_bytes", "9223372036854771712\n");
+  EXPECT_EQ(AvailableMemoryBytes(root_.path()), installed);
+  root_.Write("v1/memory.limit_in_bytes", "50000\n");
+  EXPECT_EQ(AvailableMemoryBytes(root_.path()), 50'000);
+}
+
 TEST_F(Cgroup, TheTightestGroupAboveTheProcessCounts) {
   Describe("0::/pods/pod:1/box\n", kV2Mount);
   root_.Write("cg/pods/cpu.max", "800000 100000\n");

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "index/base/parallel.h"
+#include "index/sort/sorted_parts.h"
 #include "tests/support/testing.h"
 
 namespace tracezoom {
@@ -44,6 +45,58 @@ TEST(ExternalSorterTest, SortsAtAnyBudgetFromManyThreads) {
     EXPECT_TRUE(Drain(sorter) == expected) << "budget " << budget;
     EXPECT_TRUE(Drain(sorter).empty());
   }
+}
+
+TEST(ExternalSorterTest, PartsHoldEveryRecordInOrderAndKeepKeysWhole) {
+  TempFolder folder;
+  std::mt19937_64 random(2);
+  for (const size_t budget : {0, 100'000, 400'000, 10'000'000}) {
+    for (const uint64_t disorder : {1, 300, 1'000'000}) {
+      std::vector<std::vector<Record>> batches(40);
+      std::vector<Record> expected;
+      for (auto& batch : batches) {
+        for (size_t n = random() % 1000; n > 0; --n) {
+          const auto key = static_cast<int64_t>(expected.size() / 7 + random() % disorder);
+          expected.push_back(batch.emplace_back(Record{key, expected.size(), random()}));
+        }
+      }
+      ExternalSorter<Record> sorter(budget, folder.path(), {.spills = 3, .part_records = 1500});
+      ASSERT_OK(
+          ParallelFor(batches.size(), 4, [&](size_t i) { return sorter.AddAll(batches[i]); }));
+      SortedParts<Record> parts(sorter, [](const Record& record) { return Record{record.key}; });
+      EXPECT_GT(parts.size(), expected.size() / 2000);
+      std::vector<std::vector<Record>> read(parts.size());
+      ASSERT_OK(parts.ForEach(4, [&](size_t part, SortedStream<Record>& records) {
+        const uint64_t count = records.CountRecords();
+        for (; !records.done(); records.Pop()) read[part].push_back(records.front());
+        EXPECT_EQ(read[part].size(), count);
+        return absl::OkStatus();
+      }));
+
+      std::vector<Record> joined;
+      for (const std::vector<Record>& part : read) {
+        EXPECT_LT(part.size(), 6000);
+        EXPECT_TRUE(joined.empty() || part.empty() || joined.back().key < part.front().key);
+        joined.insert(joined.end(), part.begin(), part.end());
+      }
+      std::sort(expected.begin(), expected.end());
+      EXPECT_TRUE(joined == expected) << "budget " << budget << ", disorder " << disorder;
+    }
+  }
+}
+
+TEST(TurnsTest, StepsRunInOrderUntilOneFails) {
+  Turns turns;
+  std::vector<size_t> order;
+  const absl::Status status = ParallelFor(100, 8, [&](size_t number) {
+    return turns.Take(number, [&] {
+      order.push_back(number);
+      return number == 60 ? absl::InternalError("sixty") : absl::OkStatus();
+    });
+  });
+  EXPECT_THAT(status, FailsWith("sixty"));
+  EXPECT_EQ(order.size(), 61);
+  EXPECT_TRUE(std::ranges::is_sorted(order));
 }
 
 TEST(ExternalSorterTest, SaysWhereItCannotSpill) {

@@ -1,0 +1,1 @@
+tracezoom_test(write FOLDERS . USES tracezoom::fake_cloud tracezoom::input)

@@ -1,0 +1,95 @@
+// What a bucket is asked for. It is a fake on loopback.
+
+#include <cstdlib>
+#include <random>
+
+#include "absl/strings/str_cat.h"
+#include "index/base/parallel.h"
+#include "index/format/manifest.h"
+#include "index/read/lookup.h"
+#include "index/read/summaries.h"
+#include "index/write/index_builder.h"
+#include "ingest/input/input.h"
+#include "tests/index/cloud/fake/fake_bucket.h"
+#include "tests/support/testing.h"
+
+namespace tracezoom {
+namespace {
+
+cloud::FakeBucket& Bucket() {
+  static cloud::FakeBucket* const bucket = [] {
+    auto* const made = new cloud::FakeBucket;
+    setenv("STORAGE_EMULATOR_HOST", made->url().c_str(), 1);
+    setenv("GCE_METADATA_HOST", made->url().c_str(), 1);
+    return made;
+  }();
+  return *bucket;
+}
+
+constexpr int kTracks = 8;
+constexpr int kSlicesOfTrack = 100'000;
+
+absl::StatusOr<SourceFacts> SendBusyTracks(EventSink& sink) {
+  std::mt19937_64 random(1);
+  EventBatch batch;
+  for (int first = 0; first < kTracks * kSlicesOfTrack; first += 4000) {
+    const auto track = batch.AddTrack({"p", absl::StrCat(first / kSlicesOfTrack)});
+    const auto label = batch.InternLabel("op", "");
+    for (int i = first % kSlicesOfTrack; batch.spans().size() < 4000; ++i) {
+      batch.AddSpan({(WidePicos{i} << 20) + random() % 500'000,
+                     static_cast<Picos>(random() % 500'000), 0, track, label});
+    }
+    TZ_RETURN_IF_ERROR(sink.Consume(batch));
+  }
+  return SourceFacts{.format = "model"};
+}
+
+TEST(ColdBucket, AViewOfTheWholeRunTakesAFewRequests) {
+  cloud::FakeBucket& bucket = Bucket();
+  const TempFolder scratch;
+  const BuildOptions options{"gs://bucket/busy.tzindex", scratch.path(), /*threads=*/3};
+  Progress progress;
+  ASSERT_OK(BuildIndex({.name = "model"}, SendBusyTracks, options, progress));
+  const uint64_t index_bytes = [&] {
+    uint64_t bytes = 0;
+    const stored::Manifest manifest = Must(ReadManifest(options.folder));
+    for (const stored::Table& table : manifest.tables()) bytes += table.size();
+    return bytes;
+  }();
+
+  const auto index = Must(Index::Open(options.folder, std::make_shared<ReadCaches>()));
+  bucket.requests = bucket.bytes_sent = 0;
+  ASSERT_OK(ParallelFor(kTracks, kTracks, [&](size_t track) {
+    std::vector<Item> items;
+    const RowRef row = RowRef::Of(*index, index->manifest().tracks(static_cast<int>(track)), 0);
+    Must(ReadSummaries<Slice>(row, /*level=*/26, 0, kMaxPicos, kSlicesOfTrack, items));
+    uint64_t count = 0;
+    for (const Item& item : items) count += item.count;
+    EXPECT_EQ(count, kSlicesOfTrack);
+    EXPECT_GT(items.size(), kBlockEvents);  // So the root alone did not do.
+    return LabelReader(*index).Read(items[0].label).status();
+  }));
+  // Each thread may open the table. A request for each block would make more than 50.
+  EXPECT_LE(bucket.requests, kTracks + 8);
+  EXPECT_LT(bucket.bytes_sent, index_bytes / 2);
+}
+
+TEST(ColdBucket, AnInputThatIsReadTwiceIsFetchedOnce) {
+  cloud::FakeBucket& bucket = Bucket();
+  const std::string bytes(3 << 20, 'x');
+  ASSERT_OK(WriteFile("gs://bucket/host.xplane.pb", bytes));
+  bucket.bytes_sent = 0;
+  const TempFolder scratch;
+  Progress progress;
+  const auto input = Must(Input::Open("gs://bucket/host.xplane.pb", progress));
+  const ReadableFile* const file = Must(input->AsFile(scratch.path()));
+  for (int pass = 0; pass < 2; ++pass) {
+    std::string read(file->size(), '\0');
+    ASSERT_OK(file->ReadAt(0, read.size(), read.data()));
+    EXPECT_TRUE(read == bytes);
+  }
+  EXPECT_LT(bucket.bytes_sent, bytes.size() * 11 / 10);
+}
+
+}  // namespace
+}  // namespace tracezoom
