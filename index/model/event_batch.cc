@@ -40,10 +40,17 @@ EventBatch::LabelRef EventBatch::InternLabel(absl::string_view name, absl::strin
 }
 
 void EventBatch::AddSpan(const Span& span) {
-  Span& added = AppendInRange(spans_, span);
-  if (span.duration < 0 || span.duration > kMaxReach) [[unlikely]] {
+  // Field by field: the caller has only just stored them, and loading them together stalls.
+  Span& added = spans_.emplace_back();
+  added.time = std::min(std::max(span.time, -kMaxWidePicos), kMaxWidePicos);
+  added.duration = std::clamp<Picos>(span.duration, 0, kMaxReach);
+  added.offset = span.offset;
+  added.track = span.track;
+  added.label = span.label;
+  added.type = span.type;
+  added.is_annotation = span.is_annotation;
+  if (added.duration != span.duration) [[unlikely]] {
     diagnostics_.Add(span.duration < 0 ? kNegativeDuration : kEndlessDuration, span.offset);
-    added.duration = std::clamp<Picos>(span.duration, 0, kMaxReach);
   }
   added.has_args = !args_.list_is_empty();
   args_.EndList();

@@ -1,6 +1,7 @@
 #ifndef TRACEZOOM_INDEX_SORT_SORTED_PARTS_H_
 #define TRACEZOOM_INDEX_SORT_SORTED_PARTS_H_
 
+#include <algorithm>
 #include <functional>
 #include <utility>
 #include <vector>
@@ -10,6 +11,10 @@
 #include "index/sort/external_sorter.h"
 
 namespace tracezoom {
+
+// How many files of one kind `threads` threads write at once. Writing is under a quarter of their
+// work, and each file's buffer comes out of the budget.
+inline int WritersFor(int threads) { return std::clamp(std::min(threads, 2 + threads / 4), 1, 16); }
 
 // A sorter's records, cut into consecutive parts that threads merge and read side by side. Where
 // the cuts fall may differ from run to run, so no result may depend on that.

@@ -30,7 +30,8 @@ TZ_FOR_EACH_PROCESSOR char* Encode(const char* in, size_t words, size_t stride, 
   for (size_t i = 0; i < words; ++i) {
     const uint64_t before = i < stride ? 0 : Load(in + (i - stride) * kWord);
     const uint64_t change = ZigZag(static_cast<int64_t>(Load(in + i * kWord) - before));
-    const unsigned length = (71 - std::countl_zero(change)) / 8;
+    // Written so that it compiles to no branch: whether a word has changed cannot be predicted.
+    const unsigned length = (71 - std::countl_zero(change | 1)) / 8 - (change == 0 ? 1 : 0);
     lengths[i] = static_cast<char>(length);
     Store(out, change);
     out += length;

@@ -6,6 +6,7 @@
 #include "index/base/parallel.h"
 #include "index/format/compression.h"
 #include "index/format/manifest.h"
+#include "index/sort/sorted_parts.h"
 
 namespace tracezoom {
 
@@ -34,7 +35,7 @@ BlockWriter::Entry BlockWriter::Entry::InRow(TrackNumber track, uint32_t row, in
 BlockWriter::BlockWriter(const BuildOptions& options)
     : folder_(options.folder), entries_(options.small_sorter_bytes(), options.scratch_folder) {
   const uint64_t count =
-      std::clamp<uint64_t>(options.memory_bytes / kBudgetForShard, 1, options.writers());
+      std::clamp<uint64_t>(options.memory_bytes / kBudgetForShard, 1, WritersFor(options.threads));
   for (uint64_t i = 0; i < count; ++i) shards_.emplace_back(options, i << kShardBlockBits);
   shards_.emplace_back(options, kFirstOverviewBlock);
 }

@@ -41,8 +41,6 @@ struct BuildOptions {
     return static_cast<int>(
         std::clamp<size_t>(reader_bytes() / (96 * part_records), 1, std::max(threads, 1)));
   }
-  // How many files of one kind are written at once. Writing is under a quarter of the work.
-  int writers() const { return std::clamp(std::min(threads, 2 + threads / 4), 1, 16); }
 };
 
 // A budget that lets `threads` threads work: 64 MB for each, within a quarter of the memory that

@@ -68,10 +68,13 @@ class AdmittedBatch {
     for (const EventBatch::FlowLink& link : batch_.flow_links()) {
       const EventBatch::Span& span = batch_.spans()[link.span];
       if (span.type == EventBatch::SpanType::kEnd) continue;  // It is no slice.
-      const FlowEndRecord end{link.key, At(span),  OrdinalOf(link.span),
-                              0,        link.role, link.is_implied};
-      if (link.role != FlowRole::kIn) starts.push_back(end);
-      if (link.role != FlowRole::kOut) stops.push_back(end);
+      FlowEndRecord& end = (link.role == FlowRole::kIn ? stops : starts).emplace_back();
+      end.key = link.key;
+      end.at = At(span);
+      end.ordinal = OrdinalOf(link.span);
+      end.role = link.role;
+      end.is_implied = link.is_implied;
+      if (link.role == FlowRole::kThrough) stops.push_back(end);
     }
     std::vector<PointRecord> points;
     std::vector<PointRecord> points_for_next;

@@ -30,7 +30,7 @@ size_t FirstTie(const std::vector<SliceRecord>& records, size_t place) {
 
 }  // namespace
 
-absl::Status TrackPart::Add(uint32_t row, const Slice& slice) {
+[[gnu::flatten]] absl::Status TrackPart::Add(uint32_t row, const Slice& slice) {
   if (row >= rows.size()) rows.resize(row + 1);
   rows[row].push_back(slice);
   return absl::OkStatus();

@@ -9,7 +9,7 @@
 
 #include "index/format/records.h"
 #include "index/model/event_batch.h"
-#include "index/sort/external_sorter.h"
+#include "index/sort/sorted_parts.h"
 #include "index/write/build_options.h"
 
 namespace tracezoom {
@@ -149,7 +149,7 @@ struct RowSliceRecord {
 };
 
 inline SortSharing SharingOf(const BuildOptions& options) {
-  return {.spills = options.writers(), .part_records = options.part_records};
+  return {.spills = WritersFor(options.threads), .part_records = options.part_records};
 }
 
 // A sorter with a small share of the budget.

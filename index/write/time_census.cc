@@ -27,7 +27,7 @@ inline void TimeCensus::Cell::Merge(const Cell& other) {
   last_end = std::max(last_end, other.last_end);
 }
 
-absl::Status TimeCensus::Add(const EventBatch& batch) {
+[[gnu::flatten]] absl::Status TimeCensus::Add(const EventBatch& batch) {
   std::vector<Cell> cells;
   const auto count = [&](WidePicos time, Picos duration, uint64_t offset, bool is_start) {
     const auto number = static_cast<int64_t>(time >> kCellBits);

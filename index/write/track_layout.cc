@@ -7,7 +7,7 @@
 
 namespace tracezoom {
 
-absl::Status TrackLayout::Place(const Slice& slice, bool is_annotation) {
+[[gnu::flatten]] absl::Status TrackLayout::Place(const Slice& slice, bool is_annotation) {
   TZ_RETURN_IF_ERROR(CloseThrough(slice.start));
   const uint32_t row = taken_.FirstFreeFrom(open_.Cover(slice.start, slice.end()));
   if (row >= kMaxRows) {

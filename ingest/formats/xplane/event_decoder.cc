@@ -58,6 +58,16 @@ void EventDecoder::BeginBatch() {
 bool EventDecoder::Parse(absl::string_view bytes, Event& event) {
   stats_.clear();
   WireReader fields(bytes);
+  // Writers keep this order, and following it spares a jump that cannot be predicted.
+  const auto take = [&](WireTag tag) {
+    return !fields.done() && static_cast<uint8_t>(*fields.position()) == tag && fields.Byte() != 0;
+  };
+  if (take(XEvent::kMetadataId)) event.metadata_id = fields.PaddedVarint();
+  if (take(XEvent::kOffsetPs)) event.offset_ps = static_cast<int64_t>(fields.PaddedVarint());
+  if (take(XEvent::kDurationPs)) event.duration = static_cast<Picos>(fields.PaddedVarint());
+  while (take(XEvent::kStat)) {
+    if (!ParsePaddedStat(fields.String(), stats_.emplace_back())) return false;
+  }
   while (!fields.done()) {
     switch (const WireTag tag = fields.Varint()) {
       case XEvent::kMetadataId:

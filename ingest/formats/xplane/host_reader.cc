@@ -48,7 +48,10 @@ absl::Status HostReader::Outline(FileWindow& window, FileRange space) {
           }
         }));
   }
-  if (!marks_) marks_.emplace(may_have_devices, context_.memory_bytes / 4, context_.scratch_folder);
+  if (!marks_) {
+    marks_.emplace(may_have_devices, context_.memory_bytes / 4, context_.scratch_folder,
+                   context_.threads);
+  }
   return cursor.status();
 }
 

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "index/sort/external_sorter.h"
+#include "index/sort/sorted_parts.h"
 #include "ingest/formats/xplane/plane.h"
 #include "ingest/formats/xplane/spool.h"
 
@@ -81,10 +81,13 @@ class MarkStore {
     MarkedLine marked;
   };
 
+  static constexpr size_t kPartMarks = 16 << 10;
+
   // Without device lines, only the roots of steps are of interest.
-  MarkStore(bool has_device_lines, size_t memory_bytes, const std::string& scratch_folder)
+  MarkStore(bool has_device_lines, size_t memory_bytes, const std::string& scratch_folder,
+            int threads = 1)
       : has_device_lines_(has_device_lines),
-        marks_(memory_bytes / 2, scratch_folder),
+        marks_(memory_bytes / 2, scratch_folder, {WritersFor(threads), kPartMarks}),
         texts_(memory_bytes / 2, scratch_folder) {}
 
   bool has_device_lines() const { return has_device_lines_; }
@@ -97,6 +100,7 @@ class MarkStore {
 
   // For the sweep, once all is added.
   absl::StatusOr<SortedStream<Mark>> Sort() { return marks_.Finish(); }
+  SortedParts<Mark> SortInParts() { return SortedParts(marks_); }
   const std::vector<LineEntry>& lines() const { return lines_; }
   const Spool& texts() const { return texts_; }
   bool has_roots() const { return has_roots_; }

@@ -1,5 +1,7 @@
 #include "ingest/formats/xplane/derive/sweep.h"
 
+#include <algorithm>
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -14,15 +16,27 @@ namespace tracezoom {
 namespace {
 
 constexpr size_t kBatchEvents = 4096;
+// A thread writes the batches that it made once its turn is over, unless there are more than this.
+constexpr size_t kMaxUnwrittenBatches = 4;
+// A part's marks, and those batches.
+constexpr size_t kSweepThreadBytes = size_t{2} << 20;
+// The table of flows is larger than a core's cache, so it is fetched this many marks ahead.
+constexpr size_t kPrefetchMarks = 12;
+
+bool IsFlow(const Mark& mark) { return mark.kind == Mark::kFlowIn || mark.kind == Mark::kFlowOut; }
 
 // Which step each recent flow left from. A flow is forgotten once many others have left after it.
 class FlowSteps {
  public:
   void Set(const Mark& mark, Group step) {
     if (step == kNoGroup && Get(mark) == kNoGroup) return;
-    if (newer_.size() == kGenerationFlows) older_ = std::exchange(newer_, {});
+    if (newer_.size() == kGenerationFlows) {
+      older_ = std::exchange(newer_, {});
+      newer_.reserve(kGenerationFlows);
+    }
     newer_[{mark.first, mark.second}] = step;
   }
+  void Prefetch(const Mark& mark) const { newer_.prefetch({mark.first, mark.second}); }
   Group Get(const Mark& mark) const {
     for (const Steps* steps : {&newer_, &older_}) {
       const auto found = steps->find({mark.first, mark.second});
@@ -94,13 +108,11 @@ class Sweep {
 
   absl::Status Run() {
     if (!has_devices_ && !store_.has_roots()) return absl::OkStatus();
-    TZ_ASSIGN_OR_RETURN(SortedStream<Mark> marks, store_.Sort());
-    if (marks.done()) return marks.status();
-    for (; !marks.done(); marks.Pop()) {
-      TZ_RETURN_IF_ERROR(Apply(marks.front()));
-      TZ_RETURN_IF_ERROR(SendIfFull());
-    }
-    TZ_RETURN_IF_ERROR(marks.status());
+    const auto threads = static_cast<int>(
+        std::clamp<size_t>(context_.memory_bytes / 2 / kSweepThreadBytes, 1, context_.threads));
+    TZ_RETURN_IF_ERROR(store_.SortInParts().ForEach(
+        threads, [&](size_t part, SortedStream<Mark>& marks) { return SweepPart(part, marks); }));
+    if (!has_marks_) return absl::OkStatus();
     for (Lane& lane : lanes_) {
       if (lane.op_tracks) lane.op_tracks->Close();
       TZ_RETURN_IF_ERROR(SendIfFull());
@@ -109,6 +121,7 @@ class Sweep {
       if (device.steps) device.steps->Close();
     }
     steps_.ListAll();
+    TZ_RETURN_IF_ERROR(Write(std::exchange(unwritten_, {})));
     return context_.sink.Consume(output_.batch);
   }
 
@@ -118,10 +131,31 @@ class Sweep {
     uint32_t lane;
   };
 
+  using Batches = std::deque<std::pair<EventBatch, EventSink::Admission>>;
+
+  // Marks are applied in order. Merging them, and writing what they give, goes on side by side.
+  absl::Status SweepPart(size_t part, SortedStream<Mark>& sorted) {
+    std::vector<Mark> marks;
+    marks.reserve(sorted.CountRecords());
+    for (; !sorted.done(); sorted.Pop()) marks.push_back(sorted.front());
+    Batches batches;
+    TZ_RETURN_IF_ERROR(turns_.Take(part, [&]() -> absl::Status {
+      has_marks_ |= !marks.empty();
+      for (size_t i = 0; i < marks.size(); ++i) {
+        const Mark& ahead = marks[std::min(i + kPrefetchMarks, marks.size() - 1)];
+        if (IsFlow(ahead)) flows_.Prefetch(ahead);
+        TZ_RETURN_IF_ERROR(Apply(marks[i]));
+        TZ_RETURN_IF_ERROR(SendIfFull());
+      }
+      batches.swap(unwritten_);
+      return context_.progress.CheckCancelled();
+    }));
+    return Write(batches);
+  }
+
   absl::Status Apply(const Mark& mark) {
     // Flows only carry steps to devices. A series of XSpaces marks them in case one comes.
-    const bool is_flow = mark.kind == Mark::kFlowIn || mark.kind == Mark::kFlowOut;
-    if (is_flow && !has_devices_) return absl::OkStatus();
+    if (IsFlow(mark) && !has_devices_) return absl::OkStatus();
     const auto line = static_cast<uint32_t>(mark.line);
     const bool is_on_device = store_.lines()[line].marked.plane != PlaneKind::kHost;
     const WidePicos start = mark.time - (is_on_device ? Mark::kDeviceDelay : 0);
@@ -196,11 +230,25 @@ class Sweep {
     if (batch.spans().size() + batch.steps().size() < kBatchEvents) return absl::OkStatus();
     TZ_RETURN_IF_ERROR(context_.progress.CheckCancelled());
     ++output_.batch_number;
-    return context_.sink.Consume(batch);
+    auto& [full, admission] =
+        unwritten_.emplace_back(std::exchange(batch, {}), EventSink::Admission());
+    TZ_ASSIGN_OR_RETURN(admission, context_.sink.Admit(full));
+    if (unwritten_.size() <= kMaxUnwrittenBatches) return absl::OkStatus();
+    return Write(std::exchange(unwritten_, {}));
+  }
+
+  absl::Status Write(const Batches& batches) const {
+    for (const auto& [batch, admission] : batches) {
+      TZ_RETURN_IF_ERROR(context_.sink.Write(batch, admission));
+    }
+    return absl::OkStatus();
   }
 
   MarkStore& store_;
   const ReadContext& context_;
+  Turns turns_;  // The rest is used only in a turn, or after the last.
+  bool has_marks_ = false;
+  Batches unwritten_;
   DerivedOutput output_;
   StepLog steps_;
   FlowSteps flows_;
