@@ -67,13 +67,13 @@ class ReadAheadFile : public ReadableFile {
 
  private:
   // Whether this read continues a run of large ones. Threads take their turns a little out of
-  // order, and a reader may skip a little.
+  // order, and a reader may skip a little. Reads that go back do not lengthen the run.
   bool NoteRead(uint64_t offset, size_t count) const {
     if (count < block_bytes_ / 64) return false;
     const std::lock_guard lock(mutex_);
     const bool continues = offset + block_bytes_ >= run_end_ && offset <= run_end_ + 4 * count;
     const uint64_t before = continues ? run_bytes_ : 0;
-    run_bytes_ = before + count;
+    run_bytes_ = before + (continues && offset + count <= run_end_ ? 0 : count);
     run_end_ = continues ? std::max(run_end_, offset + count) : offset + count;
     return before >= block_bytes_ / 4;
   }
