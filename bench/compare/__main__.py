@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from . import (
+    buckets,
     first_picture,
     first_sql,
     indexing,
@@ -19,6 +20,7 @@ from . import (
     scale,
     scans,
     streamed,
+    threads,
     viewports,
 )
 from .lab import Lab
@@ -35,7 +37,9 @@ class Row:
 
 ROWS = {
     "open": Row(
-        "First open, until a viewport is answered", "10 times faster than XProf", peer.open_time
+        "First open, until a viewport is answered",
+        "40 times faster than XProf on JAX's profile, and 10 on TensorFlow's",
+        peer.open_time,
     ),
     "memory": Row("Peak memory of that open", "a tenth of XProf's", peer.open_memory),
     "size": Row("Index size, arguments included", "no larger than XProf's", peer.index_size),
@@ -61,7 +65,7 @@ ROWS = {
     ),
     "xspace": Row(
         "Indexing XSpace, in CPU time",
-        "within 3 times the floor (walk, sort and zstd)",
+        "within 2.5 times the floor (walk, sort and zstd)",
         indexing.xspace_cpu,
     ),
     "json": Row(
@@ -74,7 +78,15 @@ ROWS = {
         "within 1.3 times the plain file's, or ISA-L's time to inflate it if that is more",
         indexing.gzip_wall,
     ),
-    "cores": Row("Two cores against one", "1.7 times faster", indexing.two_cores),
+    "cores": Row("Two cores against one", "1.8 times faster", indexing.two_cores),
+    "busiest": Row(
+        "The busiest thread's share of indexing's CPU time, on 16 threads",
+        "9%",
+        threads.busiest_thread,
+    ),
+    "serial": Row(
+        "The serial part: CPU time in which only one thread could run", "5%", threads.serial_part
+    ),
     "riegeli": Row(
         "Indexing Riegeli, in CPU time",
         "within 1.3 times the plain XSpace's plus Brotli's own",
@@ -98,8 +110,13 @@ ROWS = {
     "billion": Row(
         "1 billion events in one host",
         "indexed within the default 256 MB, at half the rate of 10 million or better; "
-        "p99 within twice that of 10 million; open in 50 ms",
+        "p99 of viewports within 1 ms plus 100 ns an item; open in 50 ms",
         scale.billion,
+    ),
+    "bucket": Row(
+        "Requests for a cold first screen of 10 million slices from a bucket",
+        "30",
+        buckets.first_screen,
     ),
     "argument": Row(
         "`stats` by an argument, on two cores", "8 million slices a second", scans.by_argument

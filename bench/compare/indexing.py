@@ -109,21 +109,21 @@ def floors_table(lab: Lab, profiles: tuple[str, ...]) -> Table:
     )
 
 
-def against_floors(lab: Lab, profiles: tuple[str, ...]) -> Outcome:
+def against_floors(lab: Lab, profiles: tuple[str, ...], most: float) -> Outcome:
     parts = []
     for profile in profiles:
         ratio = index(lab, profile, 1).cpu_s / sum(floor(lab, profile).values())
-        parts.append((f"{profile} {times(ratio)} the floor", ratio <= 3))
+        parts.append((f"{profile} {times(ratio)} the floor", ratio <= most))
     cases = [(profile, 1) for profile in profiles]
     return Outcome(parts, [indexing_table(lab, cases), floors_table(lab, profiles)])
 
 
 def xspace_cpu(lab: Lab) -> Outcome:
-    return against_floors(lab, XSPACES)
+    return against_floors(lab, XSPACES, 2.5)
 
 
 def json_cpu(lab: Lab) -> Outcome:
-    return against_floors(lab, ("PyTorch",))
+    return against_floors(lab, ("PyTorch",), 3)
 
 
 def gzip_wall(lab: Lab) -> Outcome:
@@ -139,6 +139,6 @@ def two_cores(lab: Lab) -> Outcome:
     parts = []
     for profile in PROFILES:
         ratio = index(lab, profile, 1).wall_s / index(lab, profile, 2).wall_s
-        parts.append((f"{profile} {times(ratio)}", ratio >= 1.7))
+        parts.append((f"{profile} {times(ratio)}", ratio >= 1.8))
     cases = [(profile, cores) for profile in PROFILES for cores in (1, 2)]
     return Outcome(parts, [indexing_table(lab, cases)])

@@ -74,6 +74,12 @@ class Lab:
             os.fsync(copy.fileno())
         return logdir
 
+    def benchmark(self, pattern: str, *variables: str) -> list[object]:
+        """The command that runs some of bench/suites, and prints JSON."""
+        environment = ["env", f"TRACEZOOM_BENCH_DIR={self.new_folder()}", *variables]
+        flags = [f"--benchmark_filter={pattern}", "--benchmark_format=json"]
+        return [*environment, self.build / "tracezoom_bench", *flags]
+
     def serve_ours(self, logdir: Path) -> AbstractContextManager[Server]:
         return serving("tracezoom", [self.tracezoom, "serve"], logdir)
 

@@ -89,24 +89,24 @@ def opens_table(lab: Lab) -> Table:
     )
 
 
-def compare_opens(lab: Lab, figure: str, least_ratio: float, words: str) -> Outcome:
+def compare_opens(lab: Lab, figure: str, least_ratios: tuple[int, int], words: str) -> Outcome:
     parts = []
-    for profile in XSPACES:
+    for profile, least_ratio in zip(XSPACES, least_ratios, strict=True):
         theirs, ours = (getattr(opened, figure) for opened in first_opens(lab, profile))
         parts.append((f"{profile} {times(theirs / ours)} {words}", theirs / ours >= least_ratio))
     return Outcome(parts, [opens_table(lab)])
 
 
 def open_time(lab: Lab) -> Outcome:
-    return compare_opens(lab, "wall_s", 10, "as fast")
+    return compare_opens(lab, "wall_s", (40, 10), "as fast")
 
 
 def open_memory(lab: Lab) -> Outcome:
-    return compare_opens(lab, "peak_bytes", 10, "smaller")
+    return compare_opens(lab, "peak_bytes", (10, 10), "smaller")
 
 
 def index_size(lab: Lab) -> Outcome:
-    return compare_opens(lab, "index_bytes", 1, "smaller")
+    return compare_opens(lab, "index_bytes", (1, 1), "smaller")
 
 
 def check_windows_are_heeded(server: Server, start_ms: float, end_ms: float) -> None:

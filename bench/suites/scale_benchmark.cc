@@ -23,14 +23,31 @@ double MillisecondsSince(absl::Time start) {
   return absl::ToDoubleMilliseconds(absl::Now() - start);
 }
 
-// Sorted. The caches start empty.
-std::vector<double> ViewportMilliseconds(const Run& run) {
+// Both are sorted.
+struct ViewportTimes {
+  std::vector<double> milliseconds;
+  std::vector<double> shares_of_allowance;  // Of 1 ms plus 100 ns an item.
+};
+
+double Percentile(const std::vector<double>& sorted, size_t percent) {
+  return sorted[sorted.size() * percent / 100];
+}
+
+int CountItems(const api::Viewport& viewport) {
+  int items = 0;
+  for (const api::Row& row : viewport.rows()) items += row.start_ps_size();
+  for (const api::Counter& counter : viewport.counters()) items += counter.start_ps_size();
+  return items;
+}
+
+// The caches start empty.
+ViewportTimes TimeViewports(const Run& run) {
   Terrain terrain{run.start(), run.end()};
   for (const Track* track : OrExit(ResolveTracks(run, {}))) {
     terrain.tracks.push_back(
         {static_cast<uint64_t>(track->id), track->rows, track->events, track->start, track->end});
   }
-  std::vector<double> times;
+  ViewportTimes times;
   for (const View& view : PlanViews(terrain, {})) {
     ViewportRequest request{.scope = {view.start, view.end}};
     for (const View::Rows& rows : view.rows) {
@@ -38,10 +55,17 @@ std::vector<double> ViewportMilliseconds(const Run& run) {
       request.rows_by_track[TrackId{rows.track}] = {rows.first, rows.last};
     }
     const absl::Time start = absl::Now();
-    benchmark::DoNotOptimize(OrExit(QueryViewport(run, request)).SerializeAsString());
-    times.push_back(MillisecondsSince(start));
+    int items = 0;
+    {
+      const api::Viewport viewport = OrExit(QueryViewport(run, request));
+      benchmark::DoNotOptimize(viewport.SerializeAsString());
+      items = CountItems(viewport);
+    }
+    times.milliseconds.push_back(MillisecondsSince(start));
+    times.shares_of_allowance.push_back(times.milliseconds.back() / (1 + items * 1e-4));
   }
-  std::ranges::sort(times);
+  std::ranges::sort(times.milliseconds);
+  std::ranges::sort(times.shares_of_allowance);
   return times;
 }
 
@@ -67,9 +91,11 @@ void Scale(benchmark::State& state) {
   state.counters["open_ms"] = MillisecondsSince(start);
   OrExit(QueryViewport(*run, {}));
   state.counters["open_and_first_viewport_ms"] = MillisecondsSince(start);
-  const std::vector<double> times = ViewportMilliseconds(*run);
-  state.counters["p50_ms"] = times[times.size() / 2];
-  state.counters["p99_ms"] = times[times.size() * 99 / 100];
+  const ViewportTimes times = TimeViewports(*run);
+  state.counters["p50_ms"] = Percentile(times.milliseconds, 50);
+  state.counters["p99_ms"] = Percentile(times.milliseconds, 99);
+  state.counters["p50_share"] = Percentile(times.shares_of_allowance, 50);
+  state.counters["p99_share"] = Percentile(times.shares_of_allowance, 99);
   std::filesystem::remove_all(folder);
 }
 

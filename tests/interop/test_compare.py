@@ -69,6 +69,13 @@ def test_scans_are_timed_and_a_small_trace_is_not_taken_for_a_large_one(tmp_path
     assert "begins that never end" in done.stdout
 
 
+def test_threads_are_measured_and_a_small_trace_meets_no_target(profiles):
+    done = compare(profiles, "busiest", "serial")
+    assert done.returncode == 0, done.stderr
+    assert verdicts(done.stdout) == ["missed", "missed"]
+    assert done.stdout.count("| PyTorch |") == 1
+
+
 def test_a_row_that_fails_is_not_given_a_figure(tmp_path):
     (tmp_path / "torch.json").write_text("no trace")
     done = compare(tmp_path, "json")
