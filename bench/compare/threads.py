@@ -1,4 +1,4 @@
-"""The rows about how indexing divides among many threads. They need no more cores than there are."""
+"""The rows about how indexing divides among many threads. They need only one core."""
 
 import json
 import shlex

@@ -5,6 +5,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/synchronization/mutex.h"
 #include "index/format/manifest.h"
 #include "index/model/limits.h"
 #include "index/read/range_cached_file.h"
@@ -16,6 +17,23 @@ namespace {
 
 // In a cache key, where a page has its list.
 constexpr uint64_t kRange = uint64_t{1} << 62;
+
+// It enters the cache unopened, so that threads that want it at once open it only once.
+struct CachedTable {
+  mutable absl::Mutex mutex;
+  mutable std::shared_ptr<const TableReader> reader ABSL_GUARDED_BY(mutex);
+};
+
+std::shared_ptr<const CachedTable> FindOrAddTable(Cache& cache, const Cache::Key& key,
+                                                  uint64_t file_bytes) {
+  if (auto found = cache.Lookup<CachedTable>(key)) return found;
+  ABSL_CONST_INIT static absl::Mutex adding(absl::kConstInit);
+  const absl::MutexLock lock(&adding);
+  return *cache.Get<CachedTable>(key, [&](size_t& size) {
+    size = std::max<size_t>(file_bytes / 200, ReadCaches::kMinTableBytes);
+    return absl::StatusOr<std::shared_ptr<CachedTable>>(std::make_shared<CachedTable>());
+  });
+}
 
 uint64_t NextId() {
   static std::atomic<uint64_t> next = 0;
@@ -92,17 +110,22 @@ absl::StatusOr<std::string> Index::ReadValue(const std::string& key) const {
       tables.begin(), tables.end(), [&](const stored::Table& t) { return t.last_key() < key; });
   if (table == tables.end()) return Damaged();
   const auto number = static_cast<uint64_t>(table - tables.begin());
-  const auto open = [&](size_t& size) -> absl::StatusOr<std::shared_ptr<TableReader>> {
-    size = std::max<size_t>(table->size() / 200, ReadCaches::kMinTableBytes);
-    const std::string path = JoinPath(folder(), table->file());
-    TZ_ASSIGN_OR_RETURN(std::unique_ptr<ReadableFile> file, OpenTableFile(path, table->size()));
-    if (IsUrl(path) && table->last_key() >= BlockKey(kFirstOverviewBlock)) {
-      file = WithRangeCache(std::move(file), state_->caches->scanned, {state_->id, kRange, number});
+  const std::shared_ptr<const CachedTable> cached =
+      FindOrAddTable(state_->caches->tables, {state_->id, number}, table->size());
+  std::shared_ptr<const TableReader> reader;
+  {
+    const absl::MutexLock lock(&cached->mutex);
+    if (!cached->reader) {
+      const std::string path = JoinPath(folder(), table->file());
+      TZ_ASSIGN_OR_RETURN(std::unique_ptr<ReadableFile> file, OpenTableFile(path, table->size()));
+      if (IsUrl(path) && table->last_key() >= BlockKey(kFirstOverviewBlock)) {
+        file =
+            WithRangeCache(std::move(file), state_->caches->scanned, {state_->id, kRange, number});
+      }
+      TZ_ASSIGN_OR_RETURN(cached->reader, TableReader::Open(path, std::move(file)));
     }
-    return TableReader::Open(path, std::move(file));
-  };
-  TZ_ASSIGN_OR_RETURN(const auto reader,
-                      state_->caches->tables.Get<TableReader>({state_->id, number}, open));
+    reader = cached->reader;
+  }
   return reader->Get(key);
 }
 

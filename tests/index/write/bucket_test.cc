@@ -69,8 +69,7 @@ TEST(ColdBucket, AViewOfTheWholeRunTakesAFewRequests) {
     EXPECT_GT(items.size(), kBlockEvents);  // So the root alone did not do.
     return LabelReader(*index).Read(items[0].label).status();
   }));
-  // Each thread may open the table. A request for each block would make more than 50.
-  EXPECT_LE(bucket.requests, kTracks + 8);
+  EXPECT_LE(bucket.requests, 8);  // One for each block would make more than 50.
   EXPECT_LT(bucket.bytes_sent, index_bytes / 2);
 }
 
