@@ -12,7 +12,7 @@ namespace tracezoom {
 
 // Consecutive leaves of a row, which any thread may write.
 template <typename Event>
-struct LeafRange {
+struct ReadyLeaves {
   std::shared_ptr<RowTree<Event>> tree;
   uint64_t first_leaf = 0;
   // Their events are those of both.
@@ -49,8 +49,8 @@ class LeafCutter {
 
   // Takes the row's next events, and gives the leaves that are now ready. A leaf is held back until
   // it is known whether it is the last.
-  LeafRange<Event> Add(std::vector<Event> events, bool ends_row) {
-    LeafRange<Event> ready{tree_, (size_ - held_.size()) / kBlockEvents, {}, {}, ends_row};
+  ReadyLeaves<Event> Add(std::vector<Event> events, bool ends_row) {
+    ReadyLeaves<Event> ready{tree_, (size_ - held_.size()) / kBlockEvents, {}, {}, ends_row};
     size_ += events.size();
     if (!ends_row && held_.size() + events.size() <= kBlockEvents) {
       held_.insert(held_.end(), events.begin(), events.end());

@@ -30,13 +30,13 @@ size_t FirstTie(const std::vector<SliceRecord>& records, size_t place) {
 
 }  // namespace
 
-[[gnu::flatten]] absl::Status TrackPart::Add(uint32_t row, const Slice& slice) {
+[[gnu::flatten]] absl::Status RowsOfPart::Add(uint32_t row, const Slice& slice) {
   if (row >= rows.size()) rows.resize(row + 1);
   rows[row].push_back(slice);
   return absl::OkStatus();
 }
 
-absl::Status TrackPart::AddOverhang(const Slice& slice) {
+absl::Status RowsOfPart::AddOverhang(const Slice& slice) {
   overhang.push_back(slice);
   return absl::OkStatus();
 }
@@ -163,7 +163,7 @@ absl::Status PartLayout::PlaceAll(Part& part, std::optional<OpenTrack>& open,
   auto record = part.records.cbegin();
   const auto end = part.records.cend();
   Ties ties = part.ties_before;
-  const auto place_track = [&](TrackPart& track, TrackLayout& layout) -> absl::Status {
+  const auto place_track = [&](RowsOfPart& track, TrackLayout& layout) -> absl::Status {
     for (; record != end && record->at.track() == track.track; ++record) {
       Slice slice = SliceOf(*record, ties.CountAt(record->at));
       ties.starter.at = record->at;
@@ -182,7 +182,7 @@ absl::Status PartLayout::PlaceAll(Part& part, std::optional<OpenTrack>& open,
 
   while (open || record != end) {
     if (!open) open = OpenTrack{record->at.track(), TrackLayout(Nowhere())};
-    TrackPart& track = out.tracks.emplace_back(open->track);
+    RowsOfPart& track = out.tracks.emplace_back(open->track);
     open->layout.set_sink(track);
     if (const absl::Status status = place_track(track, open->layout); !status.ok()) {
       const TrackDescription& named = tracks_.description(track.track);

@@ -19,8 +19,8 @@
 namespace tracezoom {
 
 // The slices of one track that ended within one part, by row.
-struct TrackPart : RowSink {
-  explicit TrackPart(TrackNumber track) : track(track) {}
+struct RowsOfPart : RowSink {
+  explicit RowsOfPart(TrackNumber track) : track(track) {}
 
   absl::Status Add(uint32_t row, const Slice& slice) override;
   absl::Status AddOverhang(const Slice& slice) override;
@@ -43,7 +43,7 @@ struct Correction {
 
 struct LaidOutPart {
   // The first goes on with the last track of the part before, if there was one.
-  std::deque<TrackPart> tracks;
+  std::deque<RowsOfPart> tracks;
   std::vector<Correction> corrections;  // For the last track.
   Diagnostics diagnostics;
 };

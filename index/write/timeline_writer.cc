@@ -82,7 +82,7 @@ absl::Status TimelineWriter::WriteSlices(Unsorted& unsorted) {
       TZ_RETURN_IF_ERROR(part.status());
       diagnostics_.Merge(part->diagnostics);
       Correct(*part);
-      for (TrackPart& track : part->tracks) CutUpperRows(track, leaves);
+      for (RowsOfPart& track : part->tracks) CutUpperRows(track, leaves);
       progress_.SetLaidOut(number, parts.size());
       return progress_.CheckCancelled();
     }));
@@ -109,7 +109,7 @@ void TimelineWriter::Correct(LaidOutPart& part) {
   }
 }
 
-void TimelineWriter::CutUpperRows(TrackPart& track, Leaves<Slice>& leaves) {
+void TimelineWriter::CutUpperRows(RowsOfPart& track, Leaves<Slice>& leaves) {
   if (!overhang_) overhang_.emplace(track.track, kOverhangRow, blocks_, overview_level_);
   while (upper_rows_.size() < std::min(track.rows.size(), options_.open_rows())) {
     upper_rows_.emplace_back(track.track, upper_rows_.size(), blocks_, overview_level_);
@@ -131,7 +131,7 @@ void TimelineWriter::CutUpperRows(TrackPart& track, Leaves<Slice>& leaves) {
 
 absl::Status TimelineWriter::SortDeepRows(const LaidOutPart& part) {
   auto feed = deep_slices_.NewFeed();
-  for (const TrackPart& track : part.tracks) {
+  for (const RowsOfPart& track : part.tracks) {
     for (uint32_t row = options_.open_rows(); row < track.rows.size(); ++row) {
       for (const Slice& slice : track.rows[row]) {
         TZ_RETURN_IF_ERROR(feed.Add({track.track, row, slice}));
@@ -175,7 +175,7 @@ absl::Status TimelineWriter::WriteSortedRows(ExternalSorter<Record>& sorter) {
 
 template <typename Event>
 absl::Status TimelineWriter::WriteLeaves(Leaves<Event> leaves) {
-  for (LeafRange<Event>& range : leaves) {
+  for (ReadyLeaves<Event>& range : leaves) {
     const RowTree<Event>& tree = *range.tree;
     const auto add_names = [&](uint64_t number, const auto& leaf, [[maybe_unused]] bool is_last) {
       if constexpr (std::is_same_v<Event, Slice>) {

@@ -31,11 +31,11 @@ class TimelineWriter {
 
  private:
   template <typename Event>
-  using Leaves = std::vector<LeafRange<Event>>;
+  using Leaves = std::vector<ReadyLeaves<Event>>;
 
   absl::Status WriteSlices(Unsorted& unsorted);
   void Correct(LaidOutPart& part);
-  void CutUpperRows(TrackPart& track, Leaves<Slice>& leaves);
+  void CutUpperRows(RowsOfPart& track, Leaves<Slice>& leaves);
   absl::Status SortDeepRows(const LaidOutPart& part);
   // For records that lie by track, row and time.
   template <typename Event, typename Record>

@@ -30,7 +30,7 @@ class RowWriter {
   }
 
  private:
-  absl::Status Write(LeafRange<Event> leaves) {
+  absl::Status Write(ReadyLeaves<Event> leaves) {
     return std::move(leaves).Write([&](uint64_t number, const std::vector<Event>& leaf, bool) {
       return observer_ ? observer_(number, leaf) : absl::OkStatus();
     });
