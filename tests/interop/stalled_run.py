@@ -17,8 +17,9 @@ def large_trace():
     """Thread 1 is busy in every other second. Its last event starts before all the others."""
     event = '{"ph":"X","pid":1,"tid":1,"name":"op","ts":%d,"dur":90,"args":{"pad":"%s"}},\n'
     starts = [FIRST_US + i * 100 + i // 10_000 * 1_000_000 for i in range(SLICES - 1)]
+    name = '{"ph":"M","pid":1,"tid":1,"name":"thread_name","args":{"name":"worker"}},'
     early = '{"ph":"X","pid":1,"tid":0,"name":"early","ts":0,"dur":90}]'
-    return "[" + "".join(event % (start, "x" * 100) for start in starts) + early
+    return "[" + name + "".join(event % (start, "x" * 100) for start in starts) + early
 
 
 class Stalling(Forwarder):

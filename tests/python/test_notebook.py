@@ -59,8 +59,7 @@ def test_the_example_runs_in_jupyter(installed, new_page, tmp_path):
 
         viewer = FramedViewer(page, "/user/me/proxy/")
         viewer.settle()
-        viewer.page.get_by_role("searchbox").first.fill("train")
-        viewer.page.get_by_role("searchbox").first.press("Enter")
+        viewer.page.get_by_role("search").locator("input").fill("train")
         viewer.page.get_by_role("tab", name="Matches").click()
         expect(viewer.drawer).to_contain_text("50")
 

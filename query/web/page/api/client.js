@@ -8,6 +8,9 @@ import { addressOf, call, callForText } from "./http.js";
 
 /** @typedef {Omit<answers.SliceDetails, "args"> & {args: [string, string][]}} Details */
 
+/** @type {answers.Viewport} */
+const NOTHING_IN_VIEW = { bucket_ns: 0, start_ns: 0, end_ns: 0, names: [], rows: [], counters: [] };
+
 /**
  * A time as the API takes it: no exponent, and nothing finer than a picosecond.
  * @param {number} ns
@@ -38,9 +41,25 @@ export function idRanges(tracks) {
 
 /** The routes about one run. */
 export class RunApi {
+  /** Whether to take what is known of a run that is being indexed, and not to wait for it. */
+  takesPartial = false;
+
   /** @param {string} run */
   constructor(run) {
     this.run = run;
+  }
+
+  get #choice() {
+    return { run: this.run, partial: this.takesPartial || undefined };
+  }
+
+  /**
+   * Has these hosts indexed next.
+   * @param {string[]} hosts
+   * @param {AbortSignal} signal
+   */
+  prefer(hosts, signal) {
+    return call("tracks", { ...this.#choice, host: hosts, limit: 0 }, { signal });
   }
 
   /**
@@ -57,7 +76,7 @@ export class RunApi {
    * @returns {Promise<answers.RunInfo>}
    */
   info(signal) {
-    return call("info", { run: this.run }, { signal });
+    return call("info", this.#choice, { signal });
   }
 
   /**
@@ -71,7 +90,7 @@ export class RunApi {
     let offset = 0;
     while (offset !== undefined) {
       /** @type {answers.Tracks} */
-      const page = await call("tracks", { run: this.run, offset }, { signal });
+      const page = await call("tracks", { ...this.#choice, offset }, { signal });
       for (const track of page.tracks) tracks.set(track.id, track);
       offset = page.next_offset;
     }
@@ -85,8 +104,16 @@ export class RunApi {
    * @param {AbortSignal} signal
    * @returns {Promise<answers.Viewport>}
    */
-  viewport(span, resolution, tracks, signal) {
-    return call("viewport", { run: this.run, ...windowOf(span), resolution, tracks }, { signal });
+  async viewport(span, resolution, tracks, signal) {
+    const parameters = { ...this.#choice, ...windowOf(span), resolution, tracks };
+    if (!parameters.partial) return call("viewport", parameters, { signal });
+    // If the index is done, the ids mean other tracks or none, and the page is about to hear of it.
+    /** @type {answers.Viewport | null} */
+    const answer = await call("viewport", parameters, { signal }).catch((error) => {
+      if (error.status !== 404) throw error;
+      return null;
+    });
+    return answer?.partial ? answer : NOTHING_IN_VIEW;
   }
 
   /**
@@ -95,7 +122,7 @@ export class RunApi {
    * @returns {Promise<Details>}
    */
   async slice(id, signal) {
-    const text = await callForText("slice", { run: this.run, id }, { signal });
+    const text = await callForText("slice", { ...this.#choice, id }, { signal });
     return { ...JSON.parse(text), args: argumentTexts(text) };
   }
 
@@ -105,7 +132,7 @@ export class RunApi {
    * @returns {Promise<answers.Matches>}
    */
   search(parameters, signal) {
-    return call("search", { run: this.run, ...parameters }, { signal });
+    return call("search", { ...this.#choice, ...parameters }, { signal });
   }
 
   /**
@@ -114,7 +141,7 @@ export class RunApi {
    * @returns {Promise<answers.Stats>}
    */
   stats(parameters, signal) {
-    return call("stats", { run: this.run, ...parameters }, { signal });
+    return call("stats", { ...this.#choice, ...parameters }, { signal });
   }
 
   /**
@@ -123,7 +150,7 @@ export class RunApi {
    * @returns {Promise<answers.Steps>}
    */
   steps(parameters, signal) {
-    return call("steps", { run: this.run, ...parameters }, { signal });
+    return call("steps", { ...this.#choice, ...parameters }, { signal });
   }
 
   /**
@@ -132,7 +159,7 @@ export class RunApi {
    * @returns {Promise<answers.Tree>}
    */
   tree(parameters, signal) {
-    return call("tree", { run: this.run, ...parameters }, { signal });
+    return call("tree", { ...this.#choice, ...parameters }, { signal });
   }
 
   /**
@@ -141,6 +168,6 @@ export class RunApi {
    * @returns {Promise<answers.Memory>}
    */
   memory(parameters, signal) {
-    return call("memory", { run: this.run, ...parameters }, { signal });
+    return call("memory", { ...this.#choice, ...parameters }, { signal });
   }
 }

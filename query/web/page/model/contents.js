@@ -9,6 +9,20 @@
 import { mayPass, withRetries } from "../api/http.js";
 import { withPaths } from "./paths.js";
 
+// So many hosts that wait to be indexed are taken to be on screen.
+const PREFERRED_HOSTS = 8;
+
+/**
+ * The difference of two decimal numbers of nanoseconds, which have more digits than a double.
+ * @param {string[]} texts
+ */
+function difference(...texts) {
+  const [a, b] = texts.map((text) => /^(-?\d+)(?:\.(\d{1,3}))?$/.exec(text));
+  if (!a || !b) return 0;
+  const [from, to] = [a, b].map(([, whole, part = ""]) => BigInt(whole + part.padEnd(3, "0")));
+  return Number(from - to) / 1000;
+}
+
 /** One version of a run. Immutable. */
 export class Contents {
   /** @type {Map<string, Span[]>} */
@@ -49,27 +63,37 @@ export class Contents {
   }
 
   /**
-   * Ids hold while a live run only grows, but not when a host joins or a file is written anew.
+   * Ids hold while a live or partial run only grows, but not when a host joins, a file is written
+   * anew, or the index is done.
    * @param {Contents} before
    */
   keepsIdsOf({ info, tracks }) {
-    if (!this.info.is_live || info.hosts.length !== this.info.hosts.length) return false;
+    const grows = this.info.is_live || this.info.partial;
+    if (!grows || info.hosts.length !== this.info.hosts.length) return false;
     if (info.origin_unix_ns !== this.info.origin_unix_ns) return false;
     return [...tracks].every(([id, track]) => track.path === this.tracks.get(id)?.path);
   }
 
   /**
-   * What to add to a time that counts from `origin` to have it count from this run's. Origins have
-   * more digits than a double.
+   * What to add to a time that counts from `origin` to have it count from this run's.
    * @param {string} origin
    */
   shiftFrom(origin) {
-    const [a, b] = [origin, this.info.origin_unix_ns].map((text) =>
-      /^(-?\d+)(?:\.(\d{1,3}))?$/.exec(text),
+    return difference(origin, this.info.origin_unix_ns);
+  }
+
+  /**
+   * The same for the origin of another version. In a partial one dates are provisional, so a time
+   * then keeps its place in the trace of one host.
+   * @param {Contents} before
+   * @param {string | undefined} host
+   */
+  shiftSince({ info }, host) {
+    if (!info.partial) return this.shiftFrom(info.origin_unix_ns);
+    const origins = [info, this.info].map(
+      ({ hosts }) => hosts.find(({ name }) => name === host)?.origin_in_trace_ns ?? "",
     );
-    if (!a || !b) return 0;
-    const [from, to] = [a, b].map(([, whole, part = ""]) => BigInt(whole + part.padEnd(3, "0")));
-    return Number(from - to) / 1000;
+    return difference(...origins);
   }
 }
 
@@ -80,11 +104,25 @@ export class Contents {
 export async function loadContents(api, signal) {
   // In this order, a change in between leaves an old version here, and so a second load.
   const info = await api.info(signal);
-  return new Contents(info, withPaths((await api.tracks(signal)).values()));
+  const contents = new Contents(info, withPaths((await api.tracks(signal)).values()));
+  api.takesPartial = Boolean(info.partial);
+  return contents;
+}
+
+/**
+ * The first of the hosts that are not yet indexed, among those that the filter names if it does.
+ * @param {Session} session
+ */
+function wantedHosts({ info, layout }) {
+  const words = layout.arrangement.value.filter.toLowerCase().split(/\s+/).filter(Boolean);
+  const waiting = info.hosts.filter((host) => host.partial).map((host) => host.name);
+  const named = waiting.filter((name) => words.some((word) => name.toLowerCase().includes(word)));
+  return (named.length > 0 ? named : waiting).slice(0, PREFERRED_HOSTS);
 }
 
 /**
  * Loads the run again whenever the list gives it another version, or no longer vouches for it.
+ * A partial run is loaded again with every list, which comes four times a second.
  * @param {Session} session
  * @param {Feed} feed
  */
@@ -96,10 +134,13 @@ export function keepCurrent(session, feed) {
     if (isLoading || !list) return;
     // Some runs, such as one host's folder, open by name without being listed.
     const entry = list.runs.find((run) => run.name === session.info.name);
-    const isDoubtful = !entry || entry.state === "failed" || absence.value;
+    const { partial } = session.info;
+    const isDoubtful = !entry || entry.state === "failed" || absence.value || partial;
     if (!isDoubtful && (entry.version ?? session.info.version) === session.info.version) return;
     isLoading = true;
     try {
+      // If this fails, so does the load, which then says why.
+      if (partial) await api.prefer(wantedHosts(session), lifetime).catch(() => {});
       const load = () => loadContents(api, lifetime);
       // A run that has failed is tried again when the list changes.
       const contents = await (entry?.state === "failed" ? load() : withRetries(load, lifetime));

@@ -151,7 +151,7 @@ function writeLink(run, state, contents) {
     slice: isById && slice,
     hosts: isById && info.hosts.length,
     mark: writeSpan(mark),
-    origin: (view || area || slice || mark) && info.origin_unix_ns,
+    origin: (view || area || slice || mark) && !info.partial && info.origin_unix_ns,
     q: query.text,
     by: query.text && query.mode !== "name" && query.mode,
     filter,

@@ -163,7 +163,9 @@ export class Loader {
     );
     const countersByTrack = new Map(counters.map((counter) => [counter.track, counter]));
     for (const address of rows) {
-      const slices = slicesByKey.get(keyOf(address));
+      // A track that is still being read has only its occupancy, whatever was asked for.
+      const whole = address.row === 0 ? keyOf({ ...address, row: WHOLE_TRACK }) : "";
+      const slices = slicesByKey.get(keyOf(address)) ?? slicesByKey.get(whole);
       const counter = countersByTrack.get(address.track);
       this.#cache.add(address, { span, bucket, version, names, slices, counter });
     }

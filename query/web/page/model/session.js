@@ -146,7 +146,8 @@ export class Session {
     const before = this.contents.value;
     const { view, revealsSlice } = this.state;
     const shownView = this.view.value;
-    const shift = contents.shiftFrom(before.info.origin_unix_ns);
+    const topHost = this.layout.screen.value.lanes[0]?.lane.tracks[0].host;
+    const shift = contents.shiftSince(before, topHost);
     this.contents.value = contents;
     if (!contents.keepsIdsOf(before)) {
       this.selection.carryOver(shift, revealsSlice ? this.#reveal : undefined);

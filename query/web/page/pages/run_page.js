@@ -1,4 +1,4 @@
-// The page of one run: its progress while it is indexed, and then its timeline.
+// The page of one run: its timeline, and until there is one its progress.
 
 /** @import {Feed} from "../api/feed.js" */
 /** @import {Child} from "../base/dom.js" */
@@ -7,7 +7,7 @@ import { RequestError } from "../api/http.js";
 import { el, fill } from "../base/dom.js";
 import { errorNote, iconButton } from "../base/widgets.js";
 import { keepCurrent, loadContents } from "../model/contents.js";
-import { bindLink } from "../model/link.js";
+import { bindLink, currentLink } from "../model/link.js";
 import { Search } from "../model/search.js";
 import { Session } from "../model/session.js";
 import { Drawer } from "../panels/drawer.js";
@@ -17,6 +17,31 @@ import { runTitle } from "./run_title.js";
 import { searchBox } from "./search_box.js";
 import { bindKeys, runActions } from "./shortcuts.js";
 import { topBar } from "./top_bar.js";
+
+// A smaller run is indexed before its first picture could be made out.
+const MIN_SKETCHED_BYTES = 32e6;
+
+/**
+ * Says how far a partial run has been indexed, and what is missing until then.
+ * @param {Session} session
+ */
+function partialNotice(session) {
+  const notice = el("div", "partial");
+  session.contents.watch(({ info }) => {
+    notice.hidden = !info.partial;
+    if (!info.partial) return;
+    const done = info.hosts.filter((host) => !host.partial).length;
+    fill(
+      notice,
+      indexingProgress({ state: "indexing", progress: info.progress ?? 0 }),
+      "Grey bars show roughly when a track is busy, and more tracks may come. ",
+      info.hosts.length > 1
+        ? `Search and tables cover only the hosts that are done: ${done} of ${info.hosts.length}.`
+        : "Slices, search and tables come when it is done.",
+    );
+  });
+  return notice;
+}
 
 /**
  * Says that the run has gone, or else what went wrong last.
@@ -59,7 +84,8 @@ function timelinePage(session, feed) {
     iconButton("fit", "Show the whole run (0)", () => session.moveTo(session.bounds)),
   );
   const { banner, toast } = notices(session);
-  return [bar, banner, el("main", "workspace", timeline.element, drawer.element), toast];
+  const workspace = el("main", "workspace", timeline.element, drawer.element);
+  return [bar, banner, partialNotice(session), workspace, toast];
 }
 
 /**
@@ -82,10 +108,13 @@ export function openRunPage(name, feed, lifetime, show) {
     const run = feed.runs.value?.runs.find((run) => run.name === name);
     const progress = run && indexingProgress(run);
     if (progress) fill(status, progress);
-    if (isLoading) return;
+    if (isLoading || !(feed.runs.value || feed.trouble.value)) return;
     isLoading = true;
     try {
       const api = new RunApi(name);
+      // A link to a place in the run needs the whole run to be found.
+      const isLarge = run !== undefined && run.source_bytes >= MIN_SKETCHED_BYTES;
+      api.takesPartial = isLarge && currentLink().size === 1;
       const session = new Session(api, await loadContents(api, lifetime), lifetime);
       isOpen = true;
       show(timelinePage(session, feed));
@@ -95,5 +124,5 @@ export function openRunPage(name, feed, lifetime, show) {
     isLoading = false;
   };
   fill(status, el("span", "aside", "Opening…"));
-  feed.runs.watch(tryToOpen, lifetime);
+  for (const news of [feed.runs, feed.trouble]) news.watch(tryToOpen, lifetime);
 }

@@ -3,7 +3,7 @@ import { el } from "../base/dom.js";
 
 /**
  * How far a run is from being ready, or null if it is.
- * @param {RunEntry} run
+ * @param {Pick<RunEntry, "state" | "progress">} run
  */
 export function indexingProgress({ state, progress }) {
   if (state === "waiting") return el("span", "aside", "Waiting to be indexed");

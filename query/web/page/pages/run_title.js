@@ -60,6 +60,7 @@ export function runTitle(session, feed) {
     const derived = info.derived_slices ? ` and ${formatCount(info.derived_slices)} derived` : "";
     const length = formatDuration(info.end_ns - info.start_ns);
     size.textContent = `${counted(info.slices, "slice")}${derived}, ${length}`;
+    size.hidden = Boolean(info.partial);
     size.title = derived && `Derived slices count in search and statistics. ${DERIVED_NOTE}`;
     warnings.hidden = info.warnings.length === 0;
     fill(warnings, icon("warning"), counted(info.warnings.length, "warning"));

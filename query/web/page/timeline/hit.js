@@ -34,7 +34,7 @@ function nearestItem({ slices, names }, time, pixel) {
     const distance = Math.max(start[i] - time, time - start[i] - dur[i], 0) - halo;
     if (distance <= bestDistance) [best, bestDistance] = [i, distance];
   }
-  if (best < 0) return undefined;
+  if (best < 0 || count[best] === 0) return undefined;
   return {
     start: start[best],
     end: start[best] + dur[best],

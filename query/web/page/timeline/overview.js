@@ -48,7 +48,7 @@ function histogramOf({ rows, bucket_ns: bucket }) {
       counts.set(place, (counts.get(place) ?? 0) + count[i]);
     });
   }
-  const most = Math.max(...counts.values());
+  const most = Math.max(1, ...counts.values());
   return [...counts].map(([place, count]) => ({
     start: place * bucket,
     end: (place + 1) * bucket,

@@ -79,7 +79,10 @@ export function paintSlices(surface, scanlines, { y, height }, patch) {
     const right = surface.x(Math.min(end, patch.end));
     const width = right - left;
     const shade = palette.shades[places[name[i]]];
-    if (count[i] === 1 && dur[i] === 0 && !isStripe) {
+    if (count[i] === 0) {
+      // Not slices, but roughly when a track that is still being read is busy.
+      surface.box(palette.sketch, left, y, Math.max(width, 1), height - 1);
+    } else if (count[i] === 1 && dur[i] === 0 && !isStripe) {
       instants.push({ left, shade });
     } else if (count[i] > 1 || width < MIN_BOX_WIDTH || isStripe) {
       scanlines.mark(left, right, shade, Math.min(1, busy[i] / Math.max(dur[i], pixel)));

@@ -27,6 +27,7 @@ function readPalette() {
     veil: read("veil"),
     flow: read("flow"),
     match: read("match"),
+    sketch: read("sketch"),
     seam: read("seam"),
     sliceText: "#11161d",
     shades: NAME_COLORS.map((color) => {
