@@ -558,6 +558,8 @@ class Captures(Answer):
     """Newest first."""
     default_service_addr: str
     """Where a request that names no address captures from; empty if there is no such place."""
+    is_read_only: bool
+    """The server starts and stops no capture for its clients."""
 
 
 class Capture(Answer):

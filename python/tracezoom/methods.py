@@ -650,3 +650,14 @@ class ServerMethods(Caller):
             id: The capture's id.
         """
         return self._ask(answers.Capture, "POST /api/v1/capture/cancel", id=id)
+
+    def stop_run(
+        self,
+        run: str,
+    ) -> answers.Capture:
+        """End a live run's recording, whether this server makes it or the process that did has died.
+
+        Args:
+            run: The run's name.
+        """
+        return self._ask(answers.Capture, "POST /api/v1/run/stop", run=run)
