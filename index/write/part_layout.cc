@@ -102,7 +102,8 @@ std::vector<size_t> PartLayout::Outline(const std::vector<SliceRecord>& records)
   // The last slice closes what has ended. The last that is no instant fixes the overhang.
   bool has_duration = false;
   Picos earliest_start = kMaxPicos;
-  for (size_t i = records.size(); i-- > 0 && records[i].at.track() == track;) {
+  for (size_t i = records.size(); i-- > 0;) {
+    if (records[i].at.track() != track) break;
     const Slice slice = SliceOf(records[i], 0);
     if (outline.empty() ||
         (slice.duration > 0 && (!has_duration || slice.end() > earliest_start))) {

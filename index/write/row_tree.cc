@@ -91,8 +91,9 @@ absl::Status RowTree<Event>::AddNode(Position at, const std::vector<Record>& rec
       return absl::OkStatus();
     }
     merge(tile.merged, records, level);
-    while (++tile.merged_children < kFanOut && tile.early[tile.merged_children]) {
-      const Items next = *std::move(tile.early[tile.merged_children]);
+    ++tile.merged_children;
+    while (tile.merged_children < kFanOut && tile.early[tile.merged_children]) {
+      const Items next = *std::move(tile.early[tile.merged_children++]);
       merge(tile.merged, next.items, next.level);
     }
     if (tile.merged_children < tile.children_if_last.value_or(kFanOut)) return absl::OkStatus();

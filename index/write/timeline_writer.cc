@@ -177,10 +177,10 @@ template <typename Event>
 absl::Status TimelineWriter::WriteLeaves(Leaves<Event> leaves) {
   for (ReadyLeaves<Event>& range : leaves) {
     const RowTree<Event>& tree = *range.tree;
-    const auto add_names = [&](uint64_t number, const auto& leaf, [[maybe_unused]] bool is_last) {
+    const auto add_names = [&]([[maybe_unused]] const auto&... leaf) {
       if constexpr (std::is_same_v<Event, Slice>) {
         if (tree.row() != kOverhangRow) {
-          return names_.AddLeaf(tree.track(), tree.row(), number, leaf, is_last);
+          return names_.AddLeaf(tree.track(), tree.row(), leaf...);
         }
       }
       return absl::OkStatus();
