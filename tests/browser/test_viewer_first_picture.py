@@ -16,13 +16,14 @@ def test_the_first_picture_gives_way_to_slices_in_the_same_place(stalled_run, vi
     viewer.page.get_by_placeholder("Filter tracks").fill("large")
     viewer.eventually(lambda: stalled_run.json("/api/v1/info", partial="true")["end_ns"] > 8e9)
     viewer.link_with(filter="large")
-    viewer.eventually(lambda: any(float(a["end_ns"][0]) > 8e9 for a in viewer.asked("viewport") if "end_ns" in a))
+    viewer.eventually(
+        lambda: any(float(a["end_ns"][0]) > 8e9 for a in viewer.asked("viewport") if "end_ns" in a)
+    )
 
     # Its thread is busy in the first and third second.
     viewer.page.evaluate("location.hash += '&view=0,4e9'")
     busy_and_idle = [0.125, 0.375, 0.625, 0.875], [True, False, True, False]
     viewer.eventually(lambda: viewer.filled(SKETCHED, busy_and_idle[0]) == busy_and_idle[1])
-    viewer.page.screenshot(path="/tmp/first.png")
     viewer.click(SKETCHED, 0.125)
     assert not viewer.asked("slice")
 

@@ -23,7 +23,10 @@ function pinButton({ tracks: [track] }, session) {
 function describe({ kind, name, tracks }) {
   const [track] = tracks;
   if (kind !== "track") return `${name}\n${counted(tracks.length, "track")} of ${track.host}`;
-  const events = counted(track.events, track.kind === "counter" ? "sample" : "slice");
+  const events =
+    track.events === 0
+      ? "Still being indexed"
+      : counted(track.events, track.kind === "counter" ? "sample" : "slice");
   return `${name}\n${track.host}, ${track.process}\n${events} (${track.kind})`;
 }
 
@@ -59,14 +62,28 @@ function labelFor(lane, session) {
   const note = el("span", "aside", aside(lane, session.layout.outline.value.hasManyHosts));
   const line = el("div", "line", heading, note, isTrack && pinButton(lane, session));
   const depth = lane.parent ? (lane.parent.parent ? 2 : 1) : 0;
-  const label = el("div", { className: `lane ${lane.kind}`, title: describe(lane) }, line);
+  const label = el("div", `lane ${lane.kind}`, line);
   label.style.setProperty("--depth", String(depth));
   return label;
 }
 
+/**
+ * All that a label is made from. While this stays so does the label, or a run that grows several
+ * times a second would take buttons from under the pointer.
+ * @param {Lane} lane
+ * @param {Session} session
+ */
+function looksOf(lane, { layout }) {
+  const { key, name, isOpen, tracks, parent } = lane;
+  const note = aside(lane, layout.outline.value.hasManyHosts);
+  const isPinned = layout.arrangement.value.pinned.includes(lane.path);
+  const depth = [Boolean(parent), Boolean(parent?.parent)];
+  return JSON.stringify([key, name, isOpen, tracks[0].rows > 1, note, isPinned, depth]);
+}
+
 export class Labels {
   element = el("div", "labels");
-  /** @type {Map<Lane, HTMLElement>} */
+  /** @type {Map<string, {lane: Lane, label: HTMLElement}>} By their looks. */
   #shown = new Map();
   #session;
 
@@ -77,21 +94,29 @@ export class Labels {
 
   /** @param {Screen} screen */
   update(screen) {
-    const focused = [...this.#shown].find(([, label]) => label.contains(document.activeElement));
-    const before = this.#shown;
-    this.#shown = new Map(
-      screen.lanes.map(({ lane }) => [lane, before.get(lane) ?? labelFor(lane, this.#session)]),
+    const focused = [...this.#shown.values()].find(({ label }) =>
+      label.contains(document.activeElement),
     );
-    setChildren(this.element, [...this.#shown.values()]);
+    const before = this.#shown;
+    this.#shown = new Map();
     for (const { lane, y, top, bottom } of screen.lanes) {
-      const label = /** @type {HTMLElement} */ (this.#shown.get(lane));
+      const looks = looksOf(lane, this.#session);
+      const known = before.get(looks);
+      const label = known?.label ?? labelFor(lane, this.#session);
+      if (known?.lane !== lane) label.title = describe(lane);
       label.style.top = `${top}px`;
       label.style.height = `${bottom - top}px`;
       label.classList.toggle("cut", bottom < y + lane.height);
-      // Folding a lane makes its label anew, and must not cost the keyboard its place.
-      if (focused && focused[0] !== lane && focused[0].key === lane.key) {
-        label.querySelector("button")?.focus({ preventScroll: true });
-      }
+      this.#shown.set(looks, { lane, label });
     }
+    const shown = [...this.#shown.values()];
+    setChildren(
+      this.element,
+      shown.map(({ label }) => label),
+    );
+    // Folding a lane makes its label anew, and must not cost the keyboard its place.
+    const successor = focused && shown.find(({ lane }) => lane.key === focused.lane.key)?.label;
+    if (successor !== focused?.label)
+      successor?.querySelector("button")?.focus({ preventScroll: true });
   }
 }

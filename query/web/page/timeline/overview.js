@@ -44,11 +44,12 @@ function histogramOf({ rows, bucket_ns: bucket }) {
   const counts = new Map();
   for (const { start, count } of rows) {
     start.forEach((time, i) => {
+      if (count[i] === 0) return;
       const place = Math.floor(time / bucket);
       counts.set(place, (counts.get(place) ?? 0) + count[i]);
     });
   }
-  const most = Math.max(1, ...counts.values());
+  const most = Math.max(...counts.values());
   return [...counts].map(([place, count]) => ({
     start: place * bucket,
     end: (place + 1) * bucket,
