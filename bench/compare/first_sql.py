@@ -1,6 +1,10 @@
 """The row about SQL: from a profile with no index to the first answer."""
 
+import compileall
+import csv
+import io
 import json
+import shutil
 import sys
 from pathlib import Path
 
@@ -9,25 +13,34 @@ from .markdown import Outcome, Table, megabytes, seconds, times
 from .processes import Finished, NotMeasured, run
 
 QUERY = "select name, count(*), sum(dur_ps) from slices group by name"
-# Two processes are at work, so their peaks are added.
-ASK = """
-import json, resource, sys, tracezoom
-with tracezoom.open(sys.argv[1]) as run:
-    rows, slices = run.sql(sys.argv[2]).fetchall(), run.info().slices
-both = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
-peaks = [resource.getrusage(who).ru_maxrss for who in both]
-print(json.dumps([sum(row[1] for row in rows), slices, sum(peaks) * 1024]))
+# It is `python -m tracezoom`. Two processes are at work, so their peaks are added.
+COMMAND = """
+import resource
+from tracezoom.__main__ import main
+try:
+    main()
+finally:
+    both = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
+    print(sum(resource.getrusage(who).ru_maxrss for who in both) * 1024)
 """
+MOST_REPEATS = 3
 
 
 def ask_ours(lab: Lab) -> Finished:
-    package = Path(__file__).resolve().parents[2] / "python"
-    setting = ["env", f"PYTHONPATH={package}", f"TRACEZOOM={lab.tracezoom.resolve()}"]
-    done = run([*setting, sys.executable, "-B", "-c", ASK, lab.new_logdir(lab.trace("JAX")), QUERY])
-    counted, slices, peak_bytes = json.loads(done.output)
-    if counted < slices:
-        raise NotMeasured(f"SQL counted {counted:,} of {slices:,} slices")
-    return Finished(done.output, done.wall_s, done.cpu_s, peak_bytes)
+    installed, logdir = lab.new_folder(), lab.new_logdir(lab.trace("JAX"))
+    shutil.copytree(
+        Path(__file__).resolve().parents[2] / "python/tracezoom", installed / "tracezoom"
+    )
+    compileall.compile_dir(installed, quiet=1)  # As pip does.
+    setting = ["env", f"PYTHONPATH={installed}", f"TRACEZOOM={lab.tracezoom.resolve()}"]
+    done = run([*setting, sys.executable, "-c", COMMAND, "sql", logdir, QUERY, "--csv"])
+    _, *groups, (peak_bytes,) = csv.reader(io.StringIO(done.output))
+    counted = sum(int(count) for _, count, _ in groups)
+    info = json.loads(run([lab.tracezoom, "info", logdir, "--json"]).output)
+    if counted != info["slices"] + info["derived_slices"]:
+        raise NotMeasured(f"SQL counted {counted:,} of {info['slices']:,} slices")
+    shutil.rmtree(logdir)
+    return Finished(done.output, done.wall_s, done.cpu_s, int(peak_bytes))
 
 
 def convert_with_xprof(lab: Lab) -> Finished:
@@ -42,16 +55,22 @@ def convert_with_xprof(lab: Lab) -> Finished:
 
 
 def first_answer(lab: Lab) -> Outcome:
-    theirs, ours = convert_with_xprof(lab), ask_ours(lab)
+    repeats = min(lab.repeats, MOST_REPEATS)
+    rounds = [(convert_with_xprof(lab), ask_ours(lab)) for _ in range(repeats)]
+    theirs, ours = (min(runs, key=lambda done: done.wall_s) for runs in zip(*rounds, strict=True))
     speed, memory = theirs.wall_s / ours.wall_s, theirs.peak_bytes / ours.peak_bytes
     table = Table(
         "First SQL answer",
-        f"On the JAX profile, once each. Ours starts Python, indexes, and answers `{QUERY}`; its "
+        f"On the JAX profile, in turn, the best of {repeats}. Ours starts Python, indexes, and "
+        f"answers `{QUERY}`; its "
         "memory is Python's peak plus the program's. XProf only writes its table.",
         ["command", "wall", "CPU", "peak memory"],
         [
             [name, seconds(done.wall_s), seconds(done.cpu_s), megabytes(done.peak_bytes)]
-            for name, done in (("`xprof create_events_db`", theirs), ("`run.sql()`", ours))
+            for name, done in (
+                ("`xprof create_events_db`", theirs),
+                ("`python -m tracezoom sql`", ours),
+            )
         ],
     )
     parts = [(f"{times(speed)} faster", speed >= 10), (f"{times(memory)} less memory", memory >= 5)]

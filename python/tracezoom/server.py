@@ -105,7 +105,7 @@ class Server(ServerMethods):
             headers, content = {"X-HTTP-Method-Override": method}, query.encode()
             method, target = "POST", path
         label = f"Waiting for {path.rpartition('/')[2]}"
-        pause = 0.005
+        began = time.monotonic()
         with Progress() as progress:
             while True:
                 body = self.send(method, target, headers, content, lambda: progress.show(label))
@@ -114,7 +114,7 @@ class Server(ServerMethods):
                 with body:
                     indexing = json.load(body)
                 progress.show(f"Indexing {indexing['run']}", indexing["progress"])
-                time.sleep(pause := min(pause * 1.2, 0.1))
+                time.sleep(min(0.005 + (time.monotonic() - began) / 100, 0.1))
 
     def _failure(self, message: str) -> Error:
         """The error for a broken connection, or for the child's end if that is the cause."""

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
+import importlib
+import importlib.abc
 import numbers
+import os
 import shutil
 import signal
 import sys
+import threading
 import warnings
 from typing import TYPE_CHECKING
 
@@ -52,12 +57,32 @@ def _print_csv(answer: duckdb.DuckDBPyRelation) -> None:
         sys.stdout.writelines(",".join(map(_csv_cell, row)) + "\r\n" for row in rows)
 
 
+class _WithoutPandas(importlib.abc.MetaPathFinder):
+    """pyarrow would take a quarter of a second to import it, and this command never uses it."""
+
+    def find_spec(self, name: str, *_: object, **__: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name, name=name)
+
+
+def _import_ahead() -> None:
+    # An extra that is missing is reported where it is needed.
+    with contextlib.suppress(ImportError):
+        importlib.import_module("tracezoom.sql")
+
+
 def _answer(flags: argparse.Namespace) -> None:
+    sys.meta_path.insert(0, _WithoutPandas())
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy's would spin beside the indexing.
+    importing = threading.Thread(target=_import_ahead)
+    importing.start()
     index_flags = {"index_dir": flags.index_dir} if flags.index_dir else {}
     with warnings.catch_warnings(record=True) as findings:
         run = tracezoom.open(flags.path, flags.run, **index_flags)
+    importing.join()
     for finding in findings:
-        print(f"warning: {finding.message}", file=sys.stderr)
+        if issubclass(finding.category, tracezoom.TraceWarning):
+            print(f"warning: {finding.message}", file=sys.stderr)
     with run, run.database(args=flags.args, step=flags.step) as database:
         import duckdb
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "absl/synchronization/mutex.h"
 #include "index/base/text.h"
 #include "query/tables/arrow_messages.h"
 
@@ -83,35 +84,40 @@ class ArrayBuilder {
   ByteWriter text_;
 };
 
-class ArrowStreamWriter {
+// Each message is written without its own continuation mark, and with that of the next. So a stream
+// that is cut between two does not look whole, and batches may follow one another in any order.
+class ArrowMessageWriter {
  public:
-  ArrowStreamWriter(const std::vector<TableField>& fields, const Output& output) : output_(output) {
+  ArrowMessageWriter(const std::vector<TableField>& fields, const Output& output)
+      : fields_(fields), output_(output) {
     for (const TableField& field : fields) arrays_.emplace_back(field.type);
-    AppendNumber(kContinuationMark, unsent_);
-    AppendMessage(arrow::SchemaMessage(fields), {});
   }
 
-  absl::Status AddRow(std::span<const Cell> cells) {
-    for (size_t i = 0; i < arrays_.size(); ++i) batch_bytes_ += arrays_[i].Append(cells[i]);
-    if (batch_bytes_ < kArrowBatchBytes) return absl::OkStatus();
-    AppendBatch({});
+  absl::Status BeginStream() {
+    AppendNumber(kContinuationMark, unsent_);
+    AppendMessage(arrow::SchemaMessage(fields_), {});
     return Send();
   }
 
-  absl::Status Finish() {
-    if (batch_bytes_ > 0) AppendBatch({});
+  absl::Status WriteRows(RowShare rows) {
+    TZ_RETURN_IF_ERROR(rows([&](std::span<const Cell> cells) {
+      for (size_t i = 0; i < arrays_.size(); ++i) batch_bytes_ += arrays_[i].Append(cells[i]);
+      return batch_bytes_ < kArrowBatchBytes ? absl::OkStatus() : SendBatch({});
+    }));
+    return batch_bytes_ > 0 ? SendBatch({}) : absl::OkStatus();
+  }
+
+  absl::Status EndStream() {
     AppendNumber(int32_t{0}, unsent_);
     return Send();
   }
 
-  absl::Status Abort(absl::string_view reason) {
-    for (ArrayBuilder& array : arrays_) array.Clear();
-    AppendBatch({.custom_metadata = {{"tracezoom.error", ToValidUtf8(reason)}}});
-    return Send();
+  absl::Status AbortStream(absl::string_view reason) {
+    return SendBatch({.custom_metadata = {{"tracezoom.error", ToValidUtf8(reason)}}});
   }
 
  private:
-  void AppendBatch(arrow::RecordBatch batch) {
+  absl::Status SendBatch(arrow::RecordBatch batch) {
     std::vector<absl::string_view> body;
     for (const ArrayBuilder& array : arrays_) {
       batch.length = array.node().length;
@@ -125,9 +131,9 @@ class ArrowStreamWriter {
     AppendMessage(arrow::RecordBatchMessage(batch), body);
     for (ArrayBuilder& array : arrays_) array.Clear();
     batch_bytes_ = 0;
+    return Send();
   }
 
-  // The message's own mark has been written, and the next one's is written here.
   void AppendMessage(const std::string& metadata, const std::vector<absl::string_view>& body) {
     AppendNumber(static_cast<int32_t>(Padded(metadata.size())), unsent_);
     AppendPadded(metadata, unsent_);
@@ -141,6 +147,7 @@ class ArrowStreamWriter {
     return status;
   }
 
+  const std::vector<TableField>& fields_;
   const Output& output_;
   std::vector<ArrayBuilder> arrays_;
   size_t batch_bytes_ = 0;
@@ -150,14 +157,22 @@ class ArrowStreamWriter {
 }  // namespace
 
 absl::Status WriteArrow(const Table& table, const Output& output) {
-  ArrowStreamWriter writer(table.fields, output);
+  absl::Mutex mutex;
   absl::Status written;
-  absl::Status read = table.for_each_row([&](std::span<const Cell> cells) {
-    written = writer.AddRow(cells);
+  const Output in_turn = [&](absl::string_view bytes) {
+    const absl::MutexLock lock(&mutex);
+    if (written.ok()) written = output(bytes);
     return written;
-  });
-  if (read.ok()) return writer.Finish();
-  if (written.ok()) writer.Abort(read.message()).IgnoreError();
+  };
+  ArrowMessageWriter stream(table.fields, in_turn);
+  TZ_RETURN_IF_ERROR(stream.BeginStream());
+  const auto write = [&](RowShare rows) {
+    return ArrowMessageWriter(table.fields, in_turn).WriteRows(rows);
+  };
+  absl::Status read =
+      table.for_each_share ? table.for_each_share(write) : write(table.for_each_row);
+  if (read.ok()) return stream.EndStream();
+  stream.AbortStream(read.message()).IgnoreError();
   return read;
 }
 

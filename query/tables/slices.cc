@@ -71,6 +71,12 @@ struct SlicePlan {
   std::vector<ArgField> args;
   std::optional<WorkSteps> steps;  // If their column is to be read.
 
+  // Whether no column shows the order of a track's slices, or is best read in it.
+  bool is_order_free() const {
+    constexpr std::array kInOrder{"start_ps", "end_ps", "parent_id", "step", "launcher", "args"};
+    return args.empty() && !selection.tests_within() && selection.arg_tests().empty() &&
+           std::ranges::none_of(kInOrder, [&](const char* name) { return columns.Has(name); });
+  }
   ScanColumns scanned() const {
     ScanColumns scanned{.labels = columns.Has("name") || columns.Has("category"),
                         .kinds = columns.Has("kind") || columns.Has("launcher")};
@@ -138,7 +144,7 @@ class SliceRowMaker {
     if (plan_.steps) TZ_RETURN_IF_ERROR(NameStep());
     if (launcher_labels_) TZ_RETURN_IF_ERROR(NameLauncher());
     if (args_reader_) TZ_RETURN_IF_ERROR(ReadArgs());
-    std::vector<Cell>& cells = plan_.columns.CellsOf(facts_);
+    std::vector<Cell>& cells = columns_.CellsOf(facts_);
     for (size_t i = 0; i < plan_.args.size(); ++i) {
       TZ_ASSIGN_OR_RETURN(cells.emplace_back(),
                           plan_.args[i].CellOf(facts_.batch->args[i][facts_.place], arg_texts_[i]));
@@ -183,6 +189,7 @@ class SliceRowMaker {
   }
 
   SlicePlan& plan_;
+  ChosenColumns<SliceFacts> columns_ = plan_.columns;  // It holds a row's cells.
   const TrackPart part_;
   const QueryContext& context_;
   SliceFacts facts_;
@@ -205,6 +212,34 @@ absl::Status ReadSlices(SlicePlan& plan, const QueryContext& context, RowVisitor
   return ScanByTrack(plan.selection, plan.scanned(), context, read_track);
 }
 
+// More threads would only wait for the one connection.
+QueryContext ForShares(QueryContext context) {
+  constexpr int kMostThreads = 4;
+  context.threads = std::min(context.threads, kMostThreads);
+  return context;
+}
+
+absl::Status ShareSlices(SlicePlan& plan, const QueryContext& context, ShareVisitor take) {
+  const auto read = [&](ScanCursor& cursor, RowVisitor visit) -> absl::Status {
+    std::optional<SliceRowMaker> rows;
+    for (const stored::Track* track = nullptr; cursor.Next();) {
+      const SliceRow& row = cursor.batch().row(0);
+      if (std::exchange(track, row.stored) != row.stored) {
+        rows.emplace(plan, TrackPart{row.piece, row.stored}, context);
+      }
+      TZ_RETURN_IF_ERROR(rows->VisitRows(cursor.batch(), visit));
+    }
+    return absl::OkStatus();
+  };
+  for (const SelectedPiece& piece : plan.selection.pieces()) {
+    TZ_ASSIGN_OR_RETURN(const ScanPlan scan, ScanPlan::Make(plan.selection, piece, context));
+    TZ_RETURN_IF_ERROR(ParallelScan(scan, plan.scanned(), {}, [&](ScanCursor& cursor) {
+      return take([&](RowVisitor visit) { return read(cursor, visit); });
+    }));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<Table> PlanSlices(const Run& run, const TableRequest& request,
@@ -218,16 +253,23 @@ absl::StatusOr<Table> PlanSlices(const Run& run, const TableRequest& request,
     TZ_ASSIGN_OR_RETURN(plan->steps,
                         WorkSteps::Make(run, request.filter.scope, request.step, context));
   }
+  const size_t threads = plan->is_order_free() ? ForShares(context).threads : 1;
   const size_t step_bytes = plan->steps ? plan->steps->bytes() : 0;
   const size_t scan_bytes =
       ScanByTrackBytes(plan->selection, plan->scanned(), context,
                        plan->columns.Has("parent_id") ? ParentFinder::MemoryBytes : nullptr);
-  TZ_RETURN_IF_ERROR(context.reserve(kTableWriterBytes + step_bytes + scan_bytes));
+  TZ_RETURN_IF_ERROR(context.reserve(threads * kTableWriterBytes + step_bytes + scan_bytes));
 
   std::vector<TableField> fields = plan->columns.fields();
   for (const ArgField& arg : plan->args) fields.push_back({ColumnNameOf(arg), arg.type});
-  return Table{std::move(fields),
-               [plan, &context](RowVisitor visit) { return ReadSlices(*plan, context, visit); }};
+  Table table{std::move(fields),
+              [plan, &context](RowVisitor visit) { return ReadSlices(*plan, context, visit); }};
+  if (threads > 1) {
+    table.for_each_share = [plan, &context](ShareVisitor take) {
+      return ShareSlices(*plan, ForShares(context), take);
+    };
+  }
+  return table;
 }
 
 }  // namespace tracezoom

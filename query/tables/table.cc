@@ -20,6 +20,7 @@ absl::StatusOr<Table> PlanWholeTable(const Run& run, const TableRequest& request
 absl::StatusOr<Table> PlanTable(const Run& run, const TableRequest& request,
                                 const QueryContext& context) {
   TZ_ASSIGN_OR_RETURN(Table table, PlanWholeTable(run, request, context));
+  if (request.limit != UINT64_MAX) table.for_each_share = nullptr;
   table.for_each_row = [read = std::move(table.for_each_row),
                         limit = request.limit](RowVisitor visit) -> absl::Status {
     if (limit == 0) return absl::OkStatus();

@@ -32,11 +32,18 @@ struct TableField {
 // Is given a cell for each field. They are valid during the call.
 using RowVisitor = absl::FunctionRef<absl::Status(std::span<const Cell>)>;
 
+// Visits some of a table's rows.
+using RowShare = absl::FunctionRef<absl::Status(RowVisitor)>;
+using ShareVisitor = absl::FunctionRef<absl::Status(RowShare)>;
+
 // A table whose rows are yet to be read. It must not outlive its run or its query's context.
 struct Table {
   std::vector<TableField> fields;
   // Ends at the visitor's first error, and gives that.
   std::function<absl::Status(RowVisitor)> for_each_row;
+  // May be null. Gives the same rows in shares, on several threads at once, and in no order but
+  // that of their hosts.
+  std::function<absl::Status(ShareVisitor)> for_each_share;
 };
 
 enum class TableName { kSlices, kCounters, kFlows, kTracks, kSteps };

@@ -140,6 +140,13 @@ def test_the_other_tables_agree_with_the_queries(run):
     ]
 
 
+def test_slices_in_any_order_are_those_in_order(run):
+    columns = ["id", "host", "track", "kind", "name", "dur_ps", "total_ps", "self_ps", "row"]
+    unordered = run.slices(columns=columns).read_all()
+    assert unordered["host"].to_pylist() == sorted(unordered["host"].to_pylist())
+    assert unordered.sort_by("id") == run.slices().read_all().select(columns).sort_by("id")
+
+
 def test_a_row_says_what_the_slice_does(run):
     rows = run.slices().read_all()
     for row in rows.take(random.Random(1).sample(range(len(rows)), 40)).to_pylist():
