@@ -19,6 +19,9 @@ from tracezoom.tables import TableMethods, TableName
 _MEMORY_LIMIT = "1GB"
 # DuckDB needs some of that for each thread, and one stream cannot feed more.
 _MAX_THREADS = 4
+# Texts that many rows share. As dictionaries they are a third of the bytes to send and to group.
+_SHARED_TEXTS = ("host", "process", "track", "kind", "name", "category")
+_DICTIONARY = pa.dictionary(pa.int32(), pa.string())
 
 
 def connect(run: TableMethods, args: list[str], step: str | None) -> duckdb.DuckDBPyConnection:
@@ -52,26 +55,30 @@ class _IndexDataset(ds.InMemoryDataset):
 
     def __init__(self, run: TableMethods, name: TableName, options: dict[str, Any]) -> None:
         schema, self._options = run._plan(name, options)
-        super().__init__(schema.empty_table())
-        self._run, self._name = run, name
+        self._run, self._name, self._plain_schema = run, name, schema
         typed = self._options["args"]
         # For each column of an argument, how to ask for it.
         self._args = dict(zip(schema.names[len(schema) - len(typed) :], typed))
+        self._coded = set(_SHARED_TEXTS) - set(self._args)
+        fields = [f.with_type(_DICTIONARY) if f.name in self._coded else f for f in schema]
+        super().__init__(pa.schema(fields).empty_table())
 
     def scanner(
         self, columns: list[str] | None = None, filter: ds.Expression | None = None
     ) -> _Scanner:
         columns = self.schema.names if columns is None else columns
         schema = pa.schema([self.schema.field(column) for column in columns])
-        return _Scanner(schema, self._scan(columns, filter))
+        return _Scanner(schema, (batch.cast(schema) for batch in self._scan(columns, filter)))
 
     def _scan(self, columns: list[str], test: ds.Expression | None) -> Iterator[pa.RecordBatch]:
         needed, options = set(columns), dict(self._options)
         if test is not None:
-            condition = pushdown.Condition(test, self.schema)
+            condition = pushdown.Condition(test, self._plain_schema)
             needed.update(condition.columns)
             options |= pushdown.filter_for(condition, self._name, self._run)
         own = [name for name in self.schema.names if name in needed and name not in self._args]
+        if test is None:  # Not all of pyarrow's tests can read a dictionary.
+            own = [f"{name}::dictionary" if name in self._coded else name for name in own]
         options["columns"] = own or self.schema.names[:1]  # None would stand for all.
         options["args"] = [typed for name, typed in self._args.items() if name in needed]
         for batch in self._run._batches(self._name, options):

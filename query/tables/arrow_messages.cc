@@ -14,7 +14,7 @@ using Offset = flatbuffers::Offset<void>;
 
 // Members of the unions Type and MessageHeader.
 enum TypeTag : uint8_t { kIntType = 2, kFloatingPointType = 3, kUtf8Type = 5, kBoolType = 6 };
-enum HeaderTag : uint8_t { kSchemaHeader = 1, kRecordBatchHeader = 3 };
+enum HeaderTag : uint8_t { kSchemaHeader = 1, kDictionaryBatchHeader = 2, kRecordBatchHeader = 3 };
 
 constexpr int16_t kMetadataV5 = 4;
 constexpr int16_t kDoublePrecision = 2;
@@ -50,12 +50,22 @@ std::pair<uint8_t, Offset> MakeType(Builder& builder, ColumnType type) {
   return {};
 }
 
-Offset MakeField(Builder& builder, const TableField& field) {
+Offset MakeField(Builder& builder, const TableField& field, int64_t place) {
   const auto name = builder.CreateString(field.name);
   const auto [tag, type] = MakeType(builder, field.type);
   const auto children = builder.CreateVector(std::vector<Offset>());
-  return MakeTable(builder, name, /*nullable=*/uint8_t{1}, tag, type, /*dictionary=*/Offset(),
-                   children);
+  Offset dictionary;
+  if (field.is_dictionary) {
+    const Offset codes = MakeTable(builder, /*bitWidth=*/int32_t{32}, /*is_signed=*/uint8_t{1});
+    dictionary = MakeTable(builder, /*id=*/place, codes);
+  }
+  return MakeTable(builder, name, /*nullable=*/uint8_t{1}, tag, type, dictionary, children);
+}
+
+Offset MakeRecordBatch(Builder& builder, const RecordBatch& batch) {
+  const auto nodes = builder.CreateVectorOfStructs(batch.nodes);
+  const auto buffers = builder.CreateVectorOfStructs(batch.buffers);
+  return MakeTable(builder, batch.length, nodes, buffers);
 }
 
 std::string FinishMessage(Builder& builder, uint8_t tag, Offset header, int64_t body_length = 0,
@@ -70,7 +80,8 @@ std::string SchemaMessage(const std::vector<TableField>& fields) {
   Builder builder;
   std::vector<Offset> made;
   made.reserve(fields.size());
-  for (const TableField& field : fields) made.push_back(MakeField(builder, field));
+  for (const TableField& field : fields)
+    made.push_back(MakeField(builder, field, std::ssize(made)));
   const auto list = builder.CreateVector(made);
   return FinishMessage(builder, kSchemaHeader, MakeTable(builder, /*endianness=*/int16_t{0}, list));
 }
@@ -83,11 +94,15 @@ std::string RecordBatchMessage(const RecordBatch& batch) {
     pairs.push_back(MakeTable(builder, key_text, builder.CreateString(value)));
   }
   const Offset metadata = pairs.empty() ? Offset() : builder.CreateVector(pairs).Union();
-  const auto nodes = builder.CreateVectorOfStructs(batch.nodes);
-  const auto buffers = builder.CreateVectorOfStructs(batch.buffers);
-  return FinishMessage(builder, kRecordBatchHeader,
-                       MakeTable(builder, batch.length, nodes, buffers), batch.body_length,
-                       metadata);
+  return FinishMessage(builder, kRecordBatchHeader, MakeRecordBatch(builder, batch),
+                       batch.body_length, metadata);
+}
+
+std::string DictionaryBatchMessage(size_t place, const RecordBatch& values) {
+  Builder builder;
+  const Offset data = MakeRecordBatch(builder, values);
+  const Offset header = MakeTable(builder, /*id=*/static_cast<int64_t>(place), data);
+  return FinishMessage(builder, kDictionaryBatchHeader, header, values.body_length);
 }
 
 }  // namespace tracezoom::arrow

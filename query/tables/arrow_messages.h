@@ -30,6 +30,8 @@ struct RecordBatch {
 // Each gives a FlatBuffer of the type Message.
 std::string SchemaMessage(const std::vector<TableField>& fields);
 std::string RecordBatchMessage(const RecordBatch& batch);
+// `values` replace the dictionary of the field at `place`.
+std::string DictionaryBatchMessage(size_t place, const RecordBatch& values);
 
 }  // namespace tracezoom::arrow
 

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
 #include "index/base/text.h"
 #include "query/tables/table.h"
 
@@ -42,14 +43,20 @@ class ChosenColumns {
   static absl::StatusOr<ChosenColumns> Choose(std::span<const TableColumn<Row>> all,
                                               const std::vector<std::string>& names) {
     ChosenColumns chosen;
-    if (names.empty()) chosen.columns_.assign(all.begin(), all.end());
-    for (const std::string& name : names) {
+    if (names.empty()) {
+      for (const TableColumn<Row>& column : all) chosen.Add(column, /*is_dictionary=*/false);
+    }
+    for (absl::string_view name : names) {
+      const bool is_dictionary = absl::ConsumeSuffix(&name, "::dictionary");
       const auto column = std::ranges::find(all, name, &TableColumn<Row>::name);
       if (column == all.end()) return Unknown(all, name);
       if (chosen.Has(name)) {
         return absl::InvalidArgumentError(absl::StrCat("columns: \"", name, "\" is given twice"));
       }
-      chosen.columns_.push_back(*column);
+      if (is_dictionary && column->type != ColumnType::kString) {
+        return absl::InvalidArgumentError(absl::StrCat("columns: \"", name, "\" is no text"));
+      }
+      chosen.Add(*column, is_dictionary);
     }
     return chosen;
   }
@@ -58,12 +65,7 @@ class ChosenColumns {
     return std::ranges::count(columns_, name, &TableColumn<Row>::name) > 0;
   }
 
-  std::vector<TableField> fields() const {
-    std::vector<TableField> fields;
-    fields.reserve(columns_.size());
-    for (const TableColumn<Row>& column : columns_) fields.push_back({column.name, column.type});
-    return fields;
-  }
+  const std::vector<TableField>& fields() const { return fields_; }
 
   // Valid until the next call, and while `row` is. The caller may add cells.
   std::vector<Cell>& CellsOf(const Row& row) {
@@ -73,13 +75,19 @@ class ChosenColumns {
   }
 
  private:
-  static absl::Status Unknown(std::span<const TableColumn<Row>> all, const std::string& name) {
+  void Add(const TableColumn<Row>& column, bool is_dictionary) {
+    columns_.push_back(column);
+    fields_.push_back({column.name, column.type, is_dictionary});
+  }
+
+  static absl::Status Unknown(std::span<const TableColumn<Row>> all, absl::string_view name) {
     const auto add_name = [](std::string* list, const auto& column) { *list += column.name; };
     return absl::InvalidArgumentError(
         absl::StrCat("columns: \"", name, "\" is none of ", absl::StrJoin(all, ", ", add_name)));
   }
 
   std::vector<TableColumn<Row>> columns_;
+  std::vector<TableField> fields_;
   std::vector<Cell> cells_;
 };
 

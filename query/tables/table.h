@@ -27,6 +27,7 @@ using Cell = std::variant<std::monostate, int64_t, double, absl::string_view, bo
 struct TableField {
   std::string name;
   ColumnType type;
+  bool is_dictionary = false;  // Text that Arrow is to give as a dictionary and codes.
 };
 
 // Is given a cell for each field. They are valid during the call.
@@ -56,7 +57,7 @@ struct TableRequest {
   // For flows, it chooses the slices that they leave. Counters, tracks and steps heed only its
   // scope and its text.
   SliceFilter filter;
-  std::vector<std::string> columns;  // By default all.
+  std::vector<std::string> columns;  // By default all. Text may be NAME::dictionary.
   std::vector<std::string> args;     // For slices. See ArgField.
   std::string step;                  // See ListSteps().
   uint64_t limit = UINT64_MAX;

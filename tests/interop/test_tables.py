@@ -147,6 +147,15 @@ def test_slices_in_any_order_are_those_in_order(run):
     assert unordered.sort_by("id") == run.slices().read_all().select(columns).sort_by("id")
 
 
+def test_a_dictionary_holds_the_same_texts(run):
+    columns = ["start_ps", "name", "launcher", "args"]  # One has nulls, and one few repeats.
+    plain = run.slices(columns=columns).read_all()
+    coded = run.slices(columns=[columns[0], *(f"{c}::dictionary" for c in columns[1:])]).read_all()
+    coded.validate(full=True)
+    assert pa.types.is_dictionary(coded["name"].type) and coded["name"].num_chunks > 1
+    assert coded.cast(plain.schema) == plain
+
+
 def test_a_row_says_what_the_slice_does(run):
     rows = run.slices().read_all()
     for row in rows.take(random.Random(1).sample(range(len(rows)), 40)).to_pylist():
@@ -258,6 +267,7 @@ def test_a_stream_that_fails_cannot_pass_for_whole(tracezoom, tmp_path):
     [
         ("slice", {}, "one of slices, counters"),
         ("slices", {"columns": "nam"}, '"nam" is none of id, parent_id'),
+        ("slices", {"columns": "id::dictionary"}, "no text"),
         ("tracks", {"kind": "device"}, "only by name, window"),
         ("flows", {"args": "x"}, "only the table slices"),
     ],
