@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import gc
 import importlib
 import importlib.abc
 import numbers
@@ -66,13 +67,17 @@ class _WithoutPandas(importlib.abc.MetaPathFinder):
 
 
 def _import_ahead() -> None:
+    """Loads DuckDB and pyarrow while the run is being indexed, as cheaply as can be."""
+    sys.meta_path.insert(0, _WithoutPandas())
+    gc.disable()
     # An extra that is missing is reported where it is needed.
     with contextlib.suppress(ImportError):
         importlib.import_module("tracezoom.sql")
+    gc.freeze()  # Modules are never garbage, and looking through them slows the exit too.
+    gc.enable()
 
 
 def _answer(flags: argparse.Namespace) -> None:
-    sys.meta_path.insert(0, _WithoutPandas())
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy's would spin beside the indexing.
     importing = threading.Thread(target=_import_ahead)
     importing.start()
