@@ -53,7 +53,7 @@ def add_libraries(program: Path, prefix: Path, glibc: str) -> list[Path]:
         for name in names:
             if not (folder / name).exists():
                 originals.append((prefix / "lib" / name).resolve())
-                files.append(shutil.copy(originals[-1], folder / name))
+                files.append(Path(shutil.copy(originals[-1], folder / name)))
         run(strip, "--strip-unneeded", "--no-merge-notes", file)
         # RPATH, unlike RUNPATH, comes before the LD_LIBRARY_PATH that Colab and CUDA images set.
         run("patchelf", "--remove-rpath", file)

@@ -107,7 +107,8 @@ class TableMethods(RunMethods):
         import pyarrow as pa
 
         keys = texts_of(options.get("args"))
-        with self.dump(table=name, format="arrow", **options | {"args": keys, "limit": 0}) as file:
+        no_rows: dict[str, Any] = {**options, "args": keys, "limit": 0}
+        with self.dump(table=name, format="arrow", **no_rows) as file:
             schema = pa.ipc.open_stream(file).schema
         endings = [f"::{kind}" for kind in schema.types[len(schema) - len(keys) :]]
         typed = [key.removesuffix(ending) + ending for key, ending in zip(keys, endings)]
