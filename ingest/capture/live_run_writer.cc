@@ -20,13 +20,20 @@ WidePicos ToPicos(absl::Time time) { return WidePicos{absl::ToUnixNanos(time)} *
 
 }  // namespace
 
+LiveRunWriter::LiveRunWriter(Session session, const ProfileStore& store, uint32_t keep)
+    : session_(std::move(session)),
+      store_(store),
+      keep_(keep),
+      file_(JoinPath(session_.folder(), kLiveRunName)) {}
+
 absl::Status LiveRunWriter::Begin(const std::vector<Address>& profilers) {
   TZ_ASSIGN_OR_RETURN(folder_lock_, StorageFor(session_.root).Lock(session_.folder()));
   const std::lock_guard lock(mutex_);
   if (folder_lock_ != nullptr) run_.set_locked_on(MachineName());
   for (const Address& profiler : profilers) run_.add_profilers(profiler.ToString());
   run_.set_is_recording(true);
-  return Write();
+  Write().IgnoreError();
+  return file_.Flush();
 }
 
 Recording LiveRunWriter::NewRecording(const Address& host, absl::Time start) {
@@ -50,15 +57,16 @@ absl::StatusOr<IndexedProfile> LiveRunWriter::Add(const Recording& piece, const 
 absl::Status LiveRunWriter::End() {
   const std::lock_guard lock(mutex_);
   if (run_.hosts().empty()) {
-    Storage& storage = StorageFor(session_.root);
     // A piece that could not be read stays for the user to look at.
-    storage.Remove(JoinPath(session_.folder(), kPiecesFolder)).IgnoreError();
-    return storage.Remove(JoinPath(session_.folder(), kLiveRunName));
+    StorageFor(session_.root).Remove(JoinPath(session_.folder(), kPiecesFolder)).IgnoreError();
+    file_.Set(std::nullopt).IgnoreError();
+    return file_.Flush();
   }
   run_.set_is_recording(false);
   run_.clear_locked_on();
   run_.clear_profilers();
-  TZ_RETURN_IF_ERROR(Write());
+  Write().IgnoreError();
+  TZ_RETURN_IF_ERROR(file_.Flush());
   for (auto& [name, host] : hosts_) TZ_RETURN_IF_ERROR(RemoveDropped(host, Deadline::max()));
   return absl::OkStatus();
 }
@@ -106,24 +114,27 @@ absl::Status LiveRunWriter::List(const Recording& piece, const std::string& path
   added.set_end_unix_ns(Narrow(std::max(profile.end, profile.start + length) / kNanosecond));
 
   if (keep_ > 0 && std::cmp_greater(pieces.size(), keep_)) {
-    host.dropped.emplace_back(After(kDroppedPieceStays),
-                              JoinPath(session_.folder(), pieces[0].path()));
+    host.dropped.push_back({JoinPath(session_.folder(), pieces[0].path()), file_.version() + 1});
     pieces.DeleteSubrange(0, 1);
   }
   return Write();
 }
 
 absl::Status LiveRunWriter::RemoveDropped(HostState& host, Deadline now) const {
-  for (; !host.dropped.empty() && host.dropped.front().first <= now; host.dropped.pop_front()) {
-    const std::string& path = host.dropped.front().second;
+  for (DroppedPiece& piece : host.dropped) {
+    if (!piece.stays_until && piece.version <= file_.stored_version()) {
+      piece.stays_until = After(kDroppedPieceStays);
+    }
+  }
+  for (; !host.dropped.empty(); host.dropped.pop_front()) {
+    if (host.dropped.front().stays_until.value_or(Deadline::max()) > now) break;
+    const std::string& path = host.dropped.front().path;
     TZ_RETURN_IF_ERROR(store_.RemoveIndex(path));
     TZ_RETURN_IF_ERROR(RemoveFolder(ParentPath(path)));
   }
   return absl::OkStatus();
 }
 
-absl::Status LiveRunWriter::Write() const {
-  return WriteFile(JoinPath(session_.folder(), kLiveRunName), run_.SerializeAsString());
-}
+absl::Status LiveRunWriter::Write() { return file_.Set(run_.SerializeAsString()); }
 
 }  // namespace tracezoom

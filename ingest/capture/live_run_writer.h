@@ -15,6 +15,7 @@
 #include "index/base/deadline.h"
 #include "index/storage/storage.h"
 #include "ingest/capture/address.h"
+#include "ingest/capture/paced_file.h"
 #include "ingest/capture/profile_store.h"
 #include "ingest/capture/session.h"
 #include "proto/live_run.pb.h"
@@ -36,8 +37,7 @@ struct Recording {
 class LiveRunWriter {
  public:
   // Each host keeps its newest `keep` pieces, or all if that is 0.
-  LiveRunWriter(Session session, const ProfileStore& store, uint32_t keep)
-      : session_(std::move(session)), store_(store), keep_(keep) {}
+  LiveRunWriter(Session session, const ProfileStore& store, uint32_t keep);
 
   // `profilers` are those that will record, for whoever must release them should this process die.
   absl::Status Begin(const std::vector<Address>& profilers = {});
@@ -49,6 +49,11 @@ class LiveRunWriter {
   absl::Status End();
 
  private:
+  struct DroppedPiece {
+    std::string path;
+    uint64_t version;                     // The first of the run's file that does not list it.
+    std::optional<Deadline> stays_until;  // Set once that version is stored.
+  };
   // Only the host's own Add() touches it.
   struct HostState {
     stored::LiveHost* listed = nullptr;
@@ -56,8 +61,7 @@ class LiveRunWriter {
     bool gives_dates = true;
     uint32_t pieces = 0;
     std::set<std::string> track_keys;
-    // The paths of the pieces that were dropped, each with the time until which it stays.
-    std::deque<std::pair<Deadline, std::string>> dropped;
+    std::deque<DroppedPiece> dropped;
   };
 
   HostState& StateOf(const std::string& host);
@@ -66,7 +70,7 @@ class LiveRunWriter {
   absl::Status List(const Recording& piece, const std::string& path, const IndexedProfile& profile);
   absl::Status RemoveDropped(HostState& host, Deadline now) const;
   // Needs `mutex_`.
-  absl::Status Write() const;
+  absl::Status Write();
 
   const Session session_;
   const ProfileStore& store_;
@@ -75,6 +79,8 @@ class LiveRunWriter {
 
   // Tells readers on this machine that the writer is alive.
   std::unique_ptr<FolderLock> folder_lock_;
+
+  PacedFile file_;
 
   std::mutex mutex_;
   stored::LiveRun run_;

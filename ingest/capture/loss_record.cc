@@ -3,13 +3,12 @@
 #include <utility>
 
 #include "index/storage/path.h"
-#include "index/storage/storage.h"
 #include "ingest/indexing/capture_warnings.h"
 
 namespace tracezoom {
 
 LossRecord::LossRecord(const std::string& folder, const CaptureReport& report)
-    : path_(JoinPath(folder, kCaptureLossesName)), report_(report) {}
+    : file_(JoinPath(folder, kCaptureLossesName)), report_(report) {}
 
 void LossRecord::Update() {
   const std::lock_guard lock(mutex_);
@@ -17,8 +16,10 @@ void LossRecord::Update() {
   stored::CaptureLosses losses;
   losses.set_hosts_asked(capture.hosts_size());
   bool may_leave_run = false;
+  bool have_all_ended = true;
   for (const api::Capture::Host& host : capture.hosts()) {
     const bool is_under_way = host.state() <= api::Capture::SAVING;
+    have_all_ended &= !is_under_way;
     may_leave_run |= is_under_way || HasProfile(host.state());
     if (is_under_way || host.state() == api::Capture::SUCCEEDED) continue;
     stored::LostHost& lost = *losses.add_hosts();
@@ -28,10 +29,11 @@ void LossRecord::Update() {
   // The report tells of the loss too, so a folder that cannot be written fails nothing more here.
   if (may_leave_run && !losses.hosts().empty()) {
     is_written_ = true;
-    WriteFile(path_, losses.SerializeAsString()).IgnoreError();
+    file_.Set(losses.SerializeAsString()).IgnoreError();
   } else if (std::exchange(is_written_, false)) {
-    StorageFor(path_).Remove(path_).IgnoreError();
+    file_.Set(std::nullopt).IgnoreError();
   }
+  if (have_all_ended) file_.Flush().IgnoreError();
 }
 
 }  // namespace tracezoom

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <string>
 
+#include "ingest/capture/paced_file.h"
 #include "ingest/capture/report.h"
 
 namespace tracezoom {
@@ -19,7 +20,7 @@ class LossRecord {
   void Update();
 
  private:
-  const std::string path_;
+  PacedFile file_;
   const CaptureReport& report_;
   std::mutex mutex_;
   bool is_written_ = false;  // Needs `mutex_`.

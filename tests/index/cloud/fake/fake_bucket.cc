@@ -9,6 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "absl/time/clock.h"
 
 namespace tracezoom::cloud {
 namespace {
@@ -125,6 +126,11 @@ Reply FakeBucket::ListGcs(Request& request) const {
 Reply FakeBucket::UploadGcs(Request& request) {
   const std::string& key = request.query["name"];
   if (request.query["uploadType"] == "media") {
+    if (absl::Now() < written_at_[key] + write_interval) {
+      ++hasty_writes;
+      return GcsError(429, "The object exceeded the rate limit for object mutation operations.");
+    }
+    written_at_[key] = absl::Now();
     Store(key, request.body);
     return {200, "{}"};
   }

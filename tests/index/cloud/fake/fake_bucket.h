@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 
+#include "absl/time/time.h"
 #include "tests/index/cloud/fake/fake_server.h"
 
 namespace tracezoom::cloud {
@@ -34,6 +35,9 @@ class FakeBucket {
   // Stands in for Serve(), to inject faults.
   FakeServer::Handler intercept;
   size_t page_size = 1000;
+  // Cloud Storage refuses a write that comes sooner than this after the last one to its object.
+  absl::Duration write_interval;
+  std::atomic<uint64_t> hasty_writes = 0;
   std::map<std::string, Object> objects;
   std::map<std::string, std::map<int, std::string>> uploads;  // The parts, by the upload's id.
   std::atomic<uint64_t> requests = 0;
@@ -58,6 +62,7 @@ class FakeBucket {
   std::string StartUpload();
 
   int serial_ = 0;
+  std::map<std::string, absl::Time> written_at_;
   std::set<std::string> finished_uploads_;
   FakeServer server_{[this](Request& request) { return Handle(request); }};
 };
