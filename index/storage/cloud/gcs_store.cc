@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -33,6 +34,8 @@ class GcsStore : public ObjectStore {
       : options_(options),
         emulator_(options.variable("STORAGE_EMULATOR_HOST")),
         endpoint_(emulator_.empty() ? "https://storage.googleapis.com" : EndpointUrl(emulator_)),
+        billing_project_(options.FirstVariable(
+            {"GOOGLE_CLOUD_QUOTA_PROJECT", "CLOUDSDK_BILLING_QUOTA_PROJECT"})),
         credentials_(find ? std::move(find) : [this] {
           return FindGoogleCredentials(options_, /*offline=*/!emulator_.empty());
         }) {}
@@ -165,6 +168,10 @@ class GcsStore : public ObjectStore {
 
   // `needed` is what must exist for the request to work: an object, or with no key its bucket.
   absl::StatusOr<HttpResponse> Call(const ObjectName& needed, HttpRequest request) {
+    if (!billing_project_.empty()) {
+      absl::StrAppend(&request.url, absl::StrContains(request.url, '?') ? "&" : "?",
+                      QueryString({{"userProject", billing_project_}}));
+    }
     for (bool has_renewed = false;; has_renewed = true) {
       TZ_ASSIGN_OR_RETURN(const Credentials credentials, credentials_.Get());
       if (!credentials.token.empty()) {
@@ -182,6 +189,13 @@ class GcsStore : public ObjectStore {
                        const std::string& credentials_origin) const {
     const Document answer = Document::Parse(response.body);
     const std::string& reason = answer.is_valid ? answer["error"]["message"].text : response.body;
+    if (billing_project_.empty() &&
+        absl::StrContains(absl::AsciiStrToLower(reason), "requester pays")) {
+      return absl::FailedPreconditionError(
+          absl::StrCat("the bucket ", needed.bucket,
+                       " charges whoever uses it (requester pays). Set GOOGLE_CLOUD_QUOTA_PROJECT "
+                       "to the project that is to be billed"));
+    }
     const bool blames_bucket = absl::StrContains(reason, "bucket does not exist");
     return Refusal{response.status,
                    reason,
@@ -197,6 +211,7 @@ class GcsStore : public ObjectStore {
   const CloudOptions options_;
   const std::string emulator_;
   const std::string endpoint_;
+  const std::string billing_project_;
   CredentialCache credentials_;
 };
 

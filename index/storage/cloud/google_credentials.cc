@@ -103,14 +103,18 @@ std::string CredentialsFile(const CloudOptions& options) {
 }
 
 absl::StatusOr<Credentials> FromMachine(const CloudOptions& options) {
+  if (options.variable("NO_GCE_CHECK") == "true") return Credentials();
+  // As in google-auth. A new GKE pod's metadata server needs a few seconds.
+  const MetadataLimits limits = MetadataLimits{absl::Seconds(3), 3}.WithVariables(
+      "GCE_METADATA_TIMEOUT", "GCE_METADATA_DETECT_RETRIES", options);
   const std::string host = options.variable("GCE_METADATA_HOST");
-  const std::optional<std::string> answer = AskMetadataService(
+  const absl::StatusOr<HttpResponse> answer = AskMetadataService(
       {.url = absl::StrCat(EndpointUrl(host.empty() ? "metadata.google.internal" : host),
                            "/computeMetadata/v1/instance/service-accounts/default/token"),
        .headers = {{"metadata-flavor", "Google"}}},
-      options);
-  if (!answer) return Credentials();
-  return FromTokenAnswer(Document::Parse(*answer), "the machine's service account")
+      limits, options);
+  if (!answer.ok() || !answer->ok()) return Credentials();
+  return FromTokenAnswer(Document::Parse(answer->body), "the machine's service account")
       .value_or(Credentials());
 }
 

@@ -113,6 +113,7 @@ void Configure(CURL* curl, const HttpRequest& request) {
   curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, CurlLong{256} << 10);
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS,
                    CurlLong{absl::ToInt64Milliseconds(request.connect_timeout)});
+  curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, CurlLong{absl::ToInt64Milliseconds(request.timeout)});
   curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
   curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, kStallSeconds);
 }

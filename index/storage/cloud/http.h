@@ -25,6 +25,8 @@ struct HttpRequest {
   absl::Duration connect_timeout = absl::Seconds(10);
   // Loopback is never reached through a proxy, whatever this says.
   bool may_use_proxy = true;
+  // Of the whole exchange. With zero, only a stall ends it.
+  absl::Duration timeout;
 };
 
 struct HttpResponse {

@@ -1,9 +1,11 @@
 #include "index/storage/cloud/token_service.h"
 
+#include <algorithm>
 #include <fstream>
 #include <sstream>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "index/storage/cloud/retry.h"
 
@@ -22,18 +24,39 @@ absl::StatusOr<Document> ExchangeForm(const std::string& url, const HttpFields& 
                                                  answer["Error"]["Code"].text, ")"));
 }
 
-std::optional<std::string> AskMetadataService(HttpRequest request, const CloudOptions& options) {
+MetadataLimits MetadataLimits::WithVariables(const char* timeout_name, const char* attempts_name,
+                                             const CloudOptions& options) const {
+  const auto positive = [&](const char* name) -> std::optional<int> {
+    int number = 0;
+    if (absl::SimpleAtoi(options.variable(name), &number) && number > 0) return number;
+    return std::nullopt;
+  };
+  const std::optional<int> seconds = positive(timeout_name);
+  return {seconds ? absl::Seconds(*seconds) : timeout, positive(attempts_name).value_or(attempts)};
+}
+
+absl::StatusOr<HttpResponse> AskMetadataService(HttpRequest request, MetadataLimits limits,
+                                                const CloudOptions& options) {
   request.may_use_proxy = false;
-  request.connect_timeout = absl::Seconds(1);
+  request.timeout = request.connect_timeout = limits.timeout;
   CloudOptions briefly = options;
-  briefly.attempts = 3;
-  for (Backoff backoff(briefly);;) {
+  briefly.attempts = std::max(3, limits.attempts);
+  Backoff backoff(briefly);
+  for (int attempt = 1;; ++attempt) {
     absl::StatusOr<HttpResponse> outcome = SendHttp(request);
-    if (outcome.ok() && outcome->ok()) return std::move(outcome->body);
-    if (absl::IsUnavailable(outcome.status()) || !backoff.WaitIfTransient(outcome)) {
-      return std::nullopt;
-    }
+    // A service that is starting refuses at once, so attempts are about a second apart, then two.
+    const bool tries_again = outcome.ok() ? backoff.WaitIfTransient(outcome)
+                                          : attempt < limits.attempts &&
+                                                backoff.Wait(10 * attempt * options.first_backoff);
+    if (!tries_again) return outcome;
   }
+}
+
+std::optional<std::string> AskMetadataService(HttpRequest request, const CloudOptions& options) {
+  absl::StatusOr<HttpResponse> outcome =
+      AskMetadataService(std::move(request), {absl::Seconds(2), 3}, options);
+  if (!outcome.ok() || !outcome->ok()) return std::nullopt;
+  return std::move(outcome->body);
 }
 
 absl::StatusOr<std::string> ReadSecretFile(const std::string& path) {

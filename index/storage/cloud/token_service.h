@@ -16,8 +16,21 @@ namespace tracezoom::cloud {
 absl::StatusOr<Document> ExchangeForm(const std::string& url, const HttpFields& form,
                                       const CloudOptions& options);
 
+// How long to wait for a metadata service that does not answer.
+struct MetadataLimits {
+  // Takes the seconds and the attempts from these variables, where they hold positive numbers.
+  MetadataLimits WithVariables(const char* timeout_name, const char* attempts_name,
+                               const CloudOptions& options) const;
+
+  absl::Duration timeout;  // Of each attempt.
+  int attempts;
+};
+
 // Asks a service on the machine's own link, which most machines lack: so the wait is short, and no
-// proxy is used. Gives the body of a successful answer.
+// proxy is used. A service that says it is busy is asked at least three times. Fails as SendHttp().
+absl::StatusOr<HttpResponse> AskMetadataService(HttpRequest request, MetadataLimits limits,
+                                                const CloudOptions& options);
+// The same, three times for two seconds each. Gives the body of a successful answer.
 std::optional<std::string> AskMetadataService(HttpRequest request, const CloudOptions& options);
 
 // A local file that holds a secret, without the space around it.

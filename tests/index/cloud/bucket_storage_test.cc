@@ -231,6 +231,29 @@ TEST_P(Buckets, ReadScatteredRangesExactlyAndStreamsInFewRequests) {
   EXPECT_THAT(check(bytes.size() - 1, 2), FailsWith("ends at"));
 }
 
+TEST(Gcs, BillsAProjectForABucketWhoseRequesterPays) {
+  FakeBucket& bucket = EmptyBucket();
+  FakeEnvironment environment(bucket.url());
+  bucket.intercept = [&](Request& request) {
+    if (request.query["userProject"] == "lab:one") return bucket.Serve(request);
+    return Reply{400, R"({"error":{"message":
+        "Bucket is a requester pays bucket but no user project provided."}})"};
+  };
+  EXPECT_THAT(MakeGcsStore(environment.options)->Put({"bucket", "a"}, "1"),
+              FailsWith("Set GOOGLE_CLOUD_QUOTA_PROJECT"));
+
+  environment.variables["GOOGLE_CLOUD_QUOTA_PROJECT"] = "lab:one";
+  const auto storage = MakeBucketStorage(MakeGcsStore(environment.options), environment.options);
+  const auto file = Must(storage->Create("gs://bucket/a"));
+  ASSERT_OK(file->Append(RandomBytes(1 << 20)));
+  ASSERT_OK(file->Commit());
+  EXPECT_EQ(Must(storage->Stat("gs://bucket/a")).size, 1 << 20);
+  EXPECT_EQ(Must(storage->Open("gs://bucket/a"))->size(), 1 << 20);
+  EXPECT_EQ(Must(storage->List("gs://bucket")).size(), 1);
+  ASSERT_OK(storage->Remove("gs://bucket/a"));
+  EXPECT_TRUE(bucket.objects.empty());
+}
+
 TEST(S3, FindsABucketsRegion) {
   FakeBucket& bucket = EmptyBucket();
   FakeEnvironment environment(bucket.url());

@@ -1,8 +1,12 @@
 #include "index/storage/cloud/credentials.h"
 
+#include <netinet/in.h>
 #include <openssl/pem.h>
 #include <openssl/rsa.h>
+#include <poll.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <latch>
 
@@ -79,6 +83,40 @@ TEST_F(FindingCredentials, TriesGooglesPlacesInOrder) {
   EXPECT_EQ(Must(FindGoogleCredentials(environment_.options, true)), Credentials());
   Set("GOOGLE_OAUTH_ACCESS_TOKEN", "given\n");
   EXPECT_EQ(Must(Google()).token, "given");
+}
+
+TEST_F(FindingCredentials, AsksAgainWhileANewPodsMetadataServerCannotBeReached) {
+  replies_["/computeMetadata/v1/instance/service-accounts/default/token"] = {
+      200, R"({"access_token":"machine","expires_in":3599})"};
+  // A socket that is bound and does not listen refuses connections, and keeps its port.
+  const int closed = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof address;
+  ASSERT_EQ(bind(closed, reinterpret_cast<sockaddr*>(&address), size), 0);
+  ASSERT_EQ(getsockname(closed, reinterpret_cast<sockaddr*>(&address), &size), 0);
+  Set("GCE_METADATA_HOST", absl::StrCat("127.0.0.1:", ntohs(address.sin_port)));
+  Set("GCE_METADATA_DETECT_RETRIES", "12");
+  environment_.options.first_backoff = absl::Milliseconds(10);
+  const BackgroundTask starting([&] {
+    absl::SleepFor(absl::Milliseconds(200));
+    listen(closed, 1);
+    pollfd waiting{closed, POLLIN};
+    if (poll(&waiting, 1, 20'000) != 1) return absl::NotFoundError("nobody came");
+    const int client = accept(closed, nullptr, nullptr);
+    std::string text(4096, '\0');
+    std::ignore = read(client, text.data(), text.size());
+    text = "HTTP/1.0 200 OK\r\n\r\n{\"access_token\":\"pod\",\"expires_in\":3599}";
+    std::ignore = send(client, text.data(), text.size(), MSG_NOSIGNAL);
+    close(client);
+    return absl::OkStatus();
+  });
+  EXPECT_EQ(Must(Google()).token, "pod");
+  EXPECT_OK(starting.Wait());
+  close(closed);
+
+  Set("GCE_METADATA_HOST", server_.address());
+  Set("NO_GCE_CHECK", "true");
+  EXPECT_EQ(Must(Google()), Credentials());
 }
 
 TEST_F(FindingCredentials, SignsWithAServiceAccountsKey) {

@@ -135,7 +135,8 @@ Reply FakeBucket::UploadGcs(Request& request) {
     return {200, "{}"};
   }
   if (request.method == "POST") {
-    const std::string query = QueryString({{"name", key}, {"upload_id", StartUpload()}});
+    request.query["upload_id"] = StartUpload();
+    const std::string query = QueryString(request.query);
     return {200, "", {{"location", absl::StrCat(url(), request.path, "?", query)}}};
   }
   const std::string& id = request.query["upload_id"];
