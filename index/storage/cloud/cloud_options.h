@@ -21,7 +21,7 @@ struct CloudOptions {
   int attempts = 9;
   // Of an upload. Cloud Storage takes multiples of 256 KiB, and S3 at least 5 MiB.
   size_t part_bytes = size_t{8} << 20;
-  // How long gcloud may take to print a token.
+  // How long gcloud, or another program, may take to print credentials.
   absl::Duration gcloud_timeout = absl::Seconds(30);
 
   // The value of the first of these variables that has one.

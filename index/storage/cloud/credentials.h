@@ -29,6 +29,9 @@ struct Credentials {
 // where that needs no network and starts no program.
 absl::StatusOr<Credentials> FindGoogleCredentials(const CloudOptions& options, bool offline);
 absl::StatusOr<Credentials> FindAwsCredentials(const CloudOptions& options, bool offline);
+// For the S3 endpoint that is configured. Where that is not Amazon's own, a role is asked for only
+// if its service's address is set too, or TRACEZOOM_AWS_USE_ROLE is "true".
+absl::StatusOr<Credentials> FindAwsCredentials(const CloudOptions& options);
 
 // From the environment or the profile, or else us-east-1.
 std::string FindAwsRegion(const CloudOptions& options);

@@ -6,7 +6,6 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "index/base/subprocess.h"
 #include "index/storage/cloud/credentials.h"
@@ -37,23 +36,18 @@ absl::StatusOr<Credentials> FromTokenAnswer(const Document& answer, const std::s
 // well have one, and going on would silently act as somebody else.
 absl::StatusOr<std::optional<Credentials>> FromGcloud(const CloudOptions& options,
                                                       std::vector<std::string> command) {
-  const std::string path = options.variable("PATH");
-  for (const absl::string_view folder : absl::StrSplit(path, ':', absl::SkipEmpty())) {
-    const std::string program = JoinPath(folder, "gcloud");
-    if (access(program.c_str(), X_OK) != 0) continue;
-    command.insert(command.begin(), program);
-    const absl::StatusOr<std::string> token =
-        RunProgram(command, After(absl::ToChronoMilliseconds(options.gcloud_timeout)), {});
-    if (absl::IsDeadlineExceeded(token.status()) || absl::IsUnavailable(token.status())) {
-      return absl::UnauthenticatedError(absl::StrCat(
-          token.status().message(), ". Check that `gcloud auth print-access-token` answers within ",
-          absl::FormatDuration(options.gcloud_timeout), ", or set GOOGLE_OAUTH_ACCESS_TOKEN"));
-    }
-    if (!token.ok() || token->empty()) break;
-    return Credentials{
-        .origin = "gcloud", .token = *token, .expiry = absl::Now() + kGcloudLifetime};
+  const std::string program = FindProgram("gcloud", options);
+  if (program.empty()) return std::nullopt;
+  command.insert(command.begin(), program);
+  const absl::StatusOr<std::string> token =
+      RunProgram(command, After(absl::ToChronoMilliseconds(options.gcloud_timeout)), {});
+  if (absl::IsDeadlineExceeded(token.status()) || absl::IsUnavailable(token.status())) {
+    return absl::UnauthenticatedError(absl::StrCat(
+        token.status().message(), ". Check that `gcloud auth print-access-token` answers within ",
+        absl::FormatDuration(options.gcloud_timeout), ", or set GOOGLE_OAUTH_ACCESS_TOKEN"));
   }
-  return std::nullopt;
+  if (!token.ok() || token->empty()) return std::nullopt;
+  return Credentials{.origin = "gcloud", .token = *token, .expiry = absl::Now() + kGcloudLifetime};
 }
 
 absl::StatusOr<HttpFields> ServiceAccountGrant(const Document& file, const std::string& url) {

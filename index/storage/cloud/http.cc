@@ -107,6 +107,7 @@ void Configure(CURL* curl, const HttpRequest& request) {
     const char* const file = std::getenv(variable);
     if (file != nullptr && *file != 0) curl_easy_setopt(curl, CURLOPT_CAINFO, file);
   }
+  if (!request.ca_bundle.empty()) curl_easy_setopt(curl, CURLOPT_CAINFO, request.ca_bundle.c_str());
   curl_easy_setopt(curl, CURLOPT_USERAGENT, "tracezoom");
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(curl, CURLOPT_MAXCONNECTS, kConnectionsInHandle);

@@ -27,6 +27,8 @@ struct HttpRequest {
   bool may_use_proxy = true;
   // Of the whole exchange. With zero, only a stall ends it.
   absl::Duration timeout;
+  // The file of certificate authorities to trust. It beats CURL_CA_BUNDLE and SSL_CERT_FILE.
+  std::string ca_bundle;
 };
 
 struct HttpResponse {

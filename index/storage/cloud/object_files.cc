@@ -14,8 +14,10 @@ namespace {
 // Opening asks for an object's end. That one request gives its size, all of a small file, and the
 // footer and index block of most tables.
 constexpr size_t kTailBytes = 32 << 10;
-// S3 takes 10,000 parts at most, so they grow.
-constexpr int kPartsOfOneSize = 2000;
+// R2 takes only parts of one size, and S3 at most 10,000. So only the last thousand grow.
+constexpr int kEqualParts = 9000;
+constexpr int kMaxParts = 10'000;
+constexpr int kPartsPerDoubling = 125;
 
 std::optional<uint64_t> ObjectSize(const HttpResponse& response) {
   if (response.status == 416) return 0;
@@ -118,7 +120,10 @@ class ObjectWriter : public WritableFile {
     }
     TZ_RETURN_IF_ERROR(upload_->Send(part_, /*is_last=*/false));
     part_.clear();
-    if (++parts_ % kPartsOfOneSize == 0) part_bytes_ *= 2;
+    ++parts_;
+    if (parts_ >= kEqualParts && parts_ < kMaxParts && parts_ % kPartsPerDoubling == 0) {
+      part_bytes_ *= 2;
+    }
     return absl::OkStatus();
   }
 

@@ -54,8 +54,8 @@ class ObjectStore {
   virtual absl::Status Delete(const ObjectName& object) = 0;
 };
 
-// Without `find`, credentials are looked for in the usual places; where the environment overrides
-// the endpoint, only in those that need no network.
+// Without `find`, credentials are looked for in the usual places; where the endpoint is overridden,
+// only in those that docs/buckets.md lists for that case.
 std::unique_ptr<ObjectStore> MakeGcsStore(const CloudOptions& options,
                                           CredentialCache::Finder find = nullptr);
 std::unique_ptr<ObjectStore> MakeS3Store(const CloudOptions& options,

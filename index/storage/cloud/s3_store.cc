@@ -9,6 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/time/clock.h"
 #include "index/base/fingerprint.h"
+#include "index/storage/cloud/aws_profile.h"
 #include "index/storage/cloud/document.h"
 #include "index/storage/cloud/object_store.h"
 #include "index/storage/cloud/retry.h"
@@ -40,15 +41,29 @@ bool IsHostLabel(absl::string_view text) {
   });
 }
 
+// With or without a port.
+bool IsIpAddress(absl::string_view authority) {
+  return absl::StartsWith(authority, "[") ||
+         authority.find_first_not_of("0123456789.:") == absl::string_view::npos;
+}
+
+// The service's own code and words.
+std::string ReasonOf(const Document& error) {
+  const std::string& code = error["Code"].text;
+  const std::string& message = error["Message"].text;
+  return absl::StrCat(code, code.empty() || message.empty() ? "" : ": ", message,
+                      absl::StrContains(code, "PathStyle")
+                          ? " Run: aws configure set s3.addressing_style virtual"
+                          : "");
+}
+
 class S3Store : public ObjectStore {
  public:
   S3Store(const CloudOptions& options, CredentialCache::Finder find)
       : options_(options),
-        override_(options.FirstVariable({"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"})),
-        default_region_(FindAwsRegion(options)),
-        credentials_(find ? std::move(find) : [this] {
-          return FindAwsCredentials(options_, /*offline=*/!override_.empty());
-        }) {}
+        profile_(options),
+        endpoint_(profile_.S3Endpoint()),
+        credentials_(find ? std::move(find) : [this] { return FindAwsCredentials(options_); }) {}
 
   absl::StatusOr<FileInfo> Describe(const ObjectName& object) override {
     TZ_ASSIGN_OR_RETURN(const HttpResponse response, Call(object, {}, {"HEAD"}));
@@ -147,19 +162,23 @@ class S3Store : public ObjectStore {
 
   std::string Url(const ObjectName& object, const std::string& region) const {
     const std::string key = UrlEncode(object.key, "/");
-    if (!override_.empty())
-      return absl::StrCat(EndpointUrl(override_), "/", object.bucket, "/", key);
-    const std::string host =
-        absl::StrCat("s3.", region, ".amazonaws.com", absl::StartsWith(region, "cn-") ? ".cn" : "");
-    // Amazon's certificate does not cover a bucket whose name has a dot.
-    return IsHostLabel(object.bucket)
-               ? absl::StrCat("https://", object.bucket, ".", host, "/", key)
-               : absl::StrCat("https://", host, "/", object.bucket, "/", key);
+    const std::string base =
+        endpoint_->empty() ? "https://" + AwsHost("s3", region) : EndpointUrl(*endpoint_);
+    const std::string style = profile_.Get("s3.addressing_style");
+    const bool wants_host = endpoint_->empty() ? style != "path" : style == "virtual";
+    // No certificate covers a bucket whose name has a dot.
+    if (!wants_host || !IsHostLabel(object.bucket) || IsIpAddress(UrlParts(base).authority)) {
+      return absl::StrCat(base, "/", object.bucket, "/", key);
+    }
+    const size_t host = base.find("://") + 3;
+    return absl::StrCat(base.substr(0, host), object.bucket, ".", base.substr(host), "/", key);
   }
 
   std::string RegionOf(const std::string& bucket) {
-    const std::lock_guard lock(mutex_);
-    return regions_.try_emplace(bucket, default_region_).first->second;
+    const absl::MutexLock lock(&mutex_);
+    const auto [entry, added] = regions_.try_emplace(bucket);
+    if (added) entry->second = profile_.Region();
+    return entry->second;
   }
 
   // A request to the wrong region is answered with the right one.
@@ -168,19 +187,21 @@ class S3Store : public ObjectStore {
     std::string region = response.Header("x-amz-bucket-region");
     if (region.empty()) region = error["Region"].text;
     if (region == tried || !IsHostLabel(region)) return false;
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(&mutex_);
     regions_[bucket] = region;
     return true;
   }
 
   absl::StatusOr<HttpResponse> Call(const ObjectName& object, const HttpFields& query,
                                     const HttpRequest& unsigned_request) {
+    TZ_RETURN_IF_ERROR(endpoint_.status());
     int corrections_left = 2;  // One of the region, and one of the credentials.
     for (Backoff backoff(options_);;) {
       TZ_ASSIGN_OR_RETURN(const Credentials credentials, credentials_.Get());
       const std::string region = RegionOf(object.bucket);
       HttpRequest request = unsigned_request;
       request.url = absl::StrCat(Url(object, region), query.empty() ? "" : "?", QueryString(query));
+      request.ca_bundle = profile_.CaBundle();
       if (!credentials.key_id.empty()) SignForS3(credentials, region, absl::Now(), request);
       absl::StatusOr<HttpResponse> outcome = SendHttp(request);
       if (backoff.WaitIfTransient(outcome)) continue;
@@ -198,22 +219,29 @@ class S3Store : public ObjectStore {
                                      (may_be_stale && credentials_.Renew(credentials)))) {
         continue;
       }
+      // Nor has it one for the reason.
+      if (request.method == "HEAD" && outcome->status == 400) {
+        const HttpRequest first_byte{.headers = {{"range", "bytes=0-0"}}};
+        TZ_RETURN_IF_ERROR(Call(object, query, first_byte).status());
+      }
       return Refusal{absl::StrContains(code, "Token") ? 401 : outcome->status,
-                     error["Message"].text,
+                     ReasonOf(error),
                      code == "NoSuchBucket",
                      object.bucket,
                      credentials.origin,
-                     "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"}
+                     endpoint_->empty() ? "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
+                                        : "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or "
+                                          "TRACEZOOM_AWS_USE_ROLE=true for the machine's role"}
           .ToStatus();
     }
   }
 
   const CloudOptions options_;
-  const std::string override_;
-  const std::string default_region_;
+  const AwsProfile profile_;
+  const absl::StatusOr<std::string> endpoint_;  // Empty for Amazon's own.
   CredentialCache credentials_;
-  std::mutex mutex_;
-  std::map<std::string, std::string> regions_;  // By bucket.
+  absl::Mutex mutex_;
+  std::map<std::string, std::string> regions_ ABSL_GUARDED_BY(mutex_);  // By bucket.
 };
 
 }  // namespace

@@ -1,21 +1,26 @@
 #include "index/storage/cloud/token_service.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <fstream>
 #include <sstream>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "index/storage/cloud/retry.h"
+#include "index/storage/path.h"
 
 namespace tracezoom::cloud {
 
 absl::StatusOr<Document> ExchangeForm(const std::string& url, const HttpFields& form,
-                                      const CloudOptions& options) {
+                                      const CloudOptions& options, const std::string& ca_bundle) {
   const std::string body = QueryString(form);
-  const HttpRequest request{
-      "POST", url, {{"content-type", "application/x-www-form-urlencoded"}}, body};
+  HttpRequest request{"POST", url, {{"content-type", "application/x-www-form-urlencoded"}}, body};
+  request.ca_bundle = ca_bundle;
   TZ_ASSIGN_OR_RETURN(const HttpResponse response, SendWithRetries(request, options));
   Document answer = Document::Parse(response.body);
   if (response.ok()) return answer;
@@ -57,6 +62,16 @@ std::optional<std::string> AskMetadataService(HttpRequest request, const CloudOp
       AskMetadataService(std::move(request), {absl::Seconds(2), 3}, options);
   if (!outcome.ok() || !outcome->ok()) return std::nullopt;
   return std::move(outcome->body);
+}
+
+std::string FindProgram(const std::string& name, const CloudOptions& options) {
+  if (absl::StrContains(name, '/')) return name;
+  const std::string path = options.variable("PATH");
+  for (const absl::string_view folder : absl::StrSplit(path, ':', absl::SkipEmpty())) {
+    std::string program = JoinPath(folder, name);
+    if (access(program.c_str(), X_OK) == 0) return program;
+  }
+  return "";
 }
 
 absl::StatusOr<std::string> ReadSecretFile(const std::string& path) {

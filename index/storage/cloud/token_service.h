@@ -14,7 +14,8 @@ namespace tracezoom::cloud {
 
 // Posts `form`, and gives the answer. An error tells the service's reason and nothing of the form.
 absl::StatusOr<Document> ExchangeForm(const std::string& url, const HttpFields& form,
-                                      const CloudOptions& options);
+                                      const CloudOptions& options,
+                                      const std::string& ca_bundle = "");
 
 // How long to wait for a metadata service that does not answer.
 struct MetadataLimits {
@@ -32,6 +33,9 @@ absl::StatusOr<HttpResponse> AskMetadataService(HttpRequest request, MetadataLim
                                                 const CloudOptions& options);
 // The same, three times for two seconds each. Gives the body of a successful answer.
 std::optional<std::string> AskMetadataService(HttpRequest request, const CloudOptions& options);
+
+// Where the program `name` is on the PATH, or "" if it is not. A name with a "/" is given as it is.
+std::string FindProgram(const std::string& name, const CloudOptions& options);
 
 // A local file that holds a secret, without the space around it.
 absl::StatusOr<std::string> ReadSecretFile(const std::string& path);

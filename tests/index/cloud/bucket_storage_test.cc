@@ -194,6 +194,7 @@ TEST_P(Buckets, ContactOnlyTheOverride) {
   const FakeServer other([&](Request&) { return Reply{404, absl::StrCat(++strays)}; });
   environment_.variables["GCE_METADATA_HOST"] = other.address();
   environment_.variables["AWS_EC2_METADATA_SERVICE_ENDPOINT"] = other.url();
+  environment_.variables["AWS_ACCESS_KEY_ID"] = "id";
   setenv("http_proxy", other.url().c_str(), 1);
   setenv("no_proxy", "", 1);
   bucket_.intercept = [&](Request& request) {

@@ -17,6 +17,7 @@ struct FakeEnvironment {
                              "GCE_METADATA_HOST", "AWS_EC2_METADATA_SERVICE_ENDPOINT"}) {
       variables[name] = url;
     }
+    variables["AWS_METADATA_SERVICE_TIMEOUT"] = variables["GCE_METADATA_TIMEOUT"] = "60";
     variables["HOME"] = variables["PATH"] = home.path();
   }
 

@@ -212,6 +212,11 @@ Reply FakeBucket::UploadS3(Request& request, const std::string& key) {
     for (const auto& [number, part] : upload->second) {
       const std::string receipt = absl::StrCat(number, "</PartNumber><ETag>part-", number, "<");
       if (!absl::StrContains(request.body, receipt)) return S3Error(400, "InvalidPart");
+      // As R2 demands.
+      const size_t usual = upload->second.begin()->second.size();
+      if (number == upload->second.rbegin()->first ? part.size() > usual : part.size() != usual) {
+        return S3Error(400, "InvalidPart");
+      }
       whole += part;
     }
     Store(key, whole);
