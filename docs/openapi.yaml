@@ -443,6 +443,7 @@ paths:
         - {name: host_tracer_level, in: query, schema: {type: integer}, description: "2 if absent."}
         - {name: device_tracer_level, in: query, schema: {type: integer}, description: "1 if absent."}
         - {name: python_tracer_level, in: query, schema: {type: integer}}
+        - {name: option, in: query, schema: {type: array, items: {type: string}}, description: "KEY=VALUE, for the profiler's advanced_configuration, as in tpu_trace_mode=TRACE_COMPUTE. A value is true, false, a whole number or else text; in double quotes it is always text."}
         - {name: follow, in: query, schema: {type: boolean}, description: "Go on capturing pieces into one growing run, until stopped."}
         - {name: keep, in: query, schema: {type: integer}, description: "How many of its newest pieces each host keeps. 0 is all."}
       responses:

@@ -2,7 +2,12 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "index/base/text.h"
 
 namespace tracezoom {
 namespace {
@@ -24,6 +29,38 @@ absl::Status ReadTargets(const api::CaptureRequest& request, CapturePlan& plan) 
   if (plan.hosts.empty() && !plan.workers.empty()) plan.hosts = {plan.workers.front()};
   if (!plan.hosts.empty()) return absl::OkStatus();
   return absl::InvalidArgumentError("there is nothing to capture from: give service_addr or tpu.");
+}
+
+// The profiler reads each key as one type, so a number must not be sent as text.
+absl::StatusOr<CapturePlan::OptionValue> ParseOptionValue(absl::string_view text) {
+  using Value = CapturePlan::OptionValue;
+  if (text.size() >= 2 && text.front() == '"' && text.back() == '"') {
+    return Value(std::string(text.substr(1, text.size() - 2)));
+  }
+  if (absl::EqualsIgnoreCase(text, "true")) return Value(true);
+  if (absl::EqualsIgnoreCase(text, "false")) return Value(false);
+  if (int64_t number = 0; absl::SimpleAtoi(text, &number)) return Value(number);
+  const absl::string_view digits = absl::StripPrefix(text, "-");
+  if (digits.empty() || !std::ranges::all_of(digits, absl::ascii_isdigit)) {
+    return Value(std::string(text));
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("the option's value ", text, " does not fit in 64 bits."));
+}
+
+// Of two with one key, the later holds.
+absl::Status ReadOptions(const api::CaptureRequest& request, CapturePlan& plan) {
+  for (const absl::string_view option : request.option()) {
+    const size_t mark = option.find('=');
+    const std::string key(absl::StripAsciiWhitespace(option.substr(0, mark)));
+    if (mark == absl::string_view::npos || key.empty() || !IsValidUtf8(option)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the option \"", ToValidUtf8(option), "\" is not KEY=VALUE."));
+    }
+    TZ_ASSIGN_OR_RETURN(plan.advanced_configuration[key],
+                        ParseOptionValue(absl::StripAsciiWhitespace(option.substr(mark + 1))));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Check(const CapturePlan& plan) {
@@ -64,6 +101,7 @@ absl::StatusOr<CapturePlan> CapturePlan::From(const api::CaptureRequest& request
     plan.wait_for_server = wait.count() == 0 ? kWithoutEnd : wait;
   }
   TZ_RETURN_IF_ERROR(ReadTargets(request, plan));
+  TZ_RETURN_IF_ERROR(ReadOptions(request, plan));
   TZ_RETURN_IF_ERROR(Check(plan));
   return plan;
 }

@@ -2,8 +2,11 @@
 #define TRACEZOOM_INGEST_CAPTURE_PLAN_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <stop_token>
+#include <string>
+#include <variant>
 #include <vector>
 
 #include "index/base/deadline.h"
@@ -39,6 +42,9 @@ struct CapturePlan {
 
   bool follow = false;
   uint32_t keep = 0;
+
+  using OptionValue = std::variant<std::string, bool, int64_t>;
+  std::map<std::string, OptionValue> advanced_configuration;
 };
 
 }  // namespace tracezoom

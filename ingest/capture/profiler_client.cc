@@ -46,6 +46,12 @@ tensorflow::ProfileRequest MakeRequest(const CapturePlan& plan, const Session& s
   options.set_python_tracer_level(plan.python_tracer_level);
   // XProf's other tools read the programs from the same file.
   options.set_enable_hlo_proto(true);
+  for (const auto& [key, value] : plan.advanced_configuration) {
+    auto& sent = (*options.mutable_advanced_configuration())[key];
+    if (const auto* text = std::get_if<std::string>(&value)) sent.set_string_value(*text);
+    if (const auto* flag = std::get_if<bool>(&value)) sent.set_bool_value(*flag);
+    if (const auto* number = std::get_if<int64_t>(&value)) sent.set_int64_value(*number);
+  }
   return request;
 }
 

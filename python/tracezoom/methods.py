@@ -597,6 +597,7 @@ class ServerMethods(Caller):
         host_tracer_level: int | None = None,
         device_tracer_level: int | None = None,
         python_tracer_level: int | None = None,
+        option: str | Iterable[str] | None = None,
         follow: bool | None = None,
         keep: int | None = None,
     ) -> answers.Capture:
@@ -613,10 +614,11 @@ class ServerMethods(Caller):
             include_dataset_ops: True if absent.
             host_tracer_level: 2 if absent.
             device_tracer_level: 1 if absent.
+            option: KEY=VALUE, for the profiler's advanced_configuration, as in tpu_trace_mode=TRACE_COMPUTE. A value is true, false, a whole number or else text; in double quotes it is always text.
             follow: Go on capturing pieces into one growing run, until stopped.
             keep: How many of its newest pieces each host keeps. 0 is all.
         """
-        return self._ask(answers.Capture, "POST /api/v1/captures", service_addr=service_addr, tpu=tpu, tpu_zone=tpu_zone, gcp_project=gcp_project, workers_list=workers_list, duration_ms=duration_ms, delay_ms=delay_ms, timeout_ms=timeout_ms, num_tracing_attempts=num_tracing_attempts, wait_for_server=wait_for_server, include_dataset_ops=include_dataset_ops, host_tracer_level=host_tracer_level, device_tracer_level=device_tracer_level, python_tracer_level=python_tracer_level, follow=follow, keep=keep)
+        return self._ask(answers.Capture, "POST /api/v1/captures", service_addr=service_addr, tpu=tpu, tpu_zone=tpu_zone, gcp_project=gcp_project, workers_list=workers_list, duration_ms=duration_ms, delay_ms=delay_ms, timeout_ms=timeout_ms, num_tracing_attempts=num_tracing_attempts, wait_for_server=wait_for_server, include_dataset_ops=include_dataset_ops, host_tracer_level=host_tracer_level, device_tracer_level=device_tracer_level, python_tracer_level=python_tracer_level, option=option, follow=follow, keep=keep)
 
     def capture(
         self,

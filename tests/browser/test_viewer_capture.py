@@ -2,7 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.interop.grpc_peers import Job
+from tests.interop.grpc_peers import FakeServer, Job
+from tests.interop.test_capture_options import OPTIONS, SENT, options_sent
 
 
 def test_a_capture_makes_a_live_run_that_the_view_follows(visit, serve, tmp_path):
@@ -36,3 +37,14 @@ def test_a_capture_makes_a_live_run_that_the_view_follows(visit, serve, tmp_path
         expect(dialog).to_contain_text("Succeeded")
         page.keyboard.press("Escape")
         expect(follow).to_be_hidden()
+
+
+def test_the_dialog_sends_advanced_options(visit, serve, tmp_path):
+    page = visit(serve("--logdir", tmp_path).url, timeline=False).page
+    page.get_by_role("button", name="Capture a profile").click()
+    with FakeServer(Profile=lambda *_: [(7, 1)]) as profiler:
+        page.get_by_label("Profiler addresses").fill(profiler.address)
+        page.get_by_label("Advanced options").fill("  ".join([*OPTIONS, 'two="a b" ']))
+        page.get_by_role("button", name="Start capture").click()
+        expect(page.locator(".capture")).to_be_visible()
+        assert options_sent(profiler) == SENT | {b"two": {1: [b"a b"]}}

@@ -37,6 +37,12 @@ void CaptureFlags::DeclareRecording(Arguments& arguments) {
   AddNumber(arguments, "--python_tracer_level", &Request::set_python_tracer_level,
             "0 or 1; by default 0");
   arguments.Add("--include_dataset_ops", include_dataset_ops_, "Record tf.data's ops");
+  const auto add_option = [this](const std::string& text) {
+    request_.add_option(text);
+    return absl::OkStatus();
+  };
+  arguments.AddParsed("--option", "KEY=VALUE", add_option,
+                      "For the profiler, as in tpu_trace_mode=TRACE_COMPUTE; may be repeated");
 }
 
 Request CaptureFlags::request() const {

@@ -52,6 +52,11 @@ function captureForm(address, start) {
       ),
     ),
   );
+  const options = el("input", {
+    name: "option",
+    placeholder: "tpu_trace_mode=TRACE_COMPUTE",
+    spellcheck: false,
+  });
   const follow = el("input", { name: "follow", type: "checkbox", value: "true" });
   return el(
     "form",
@@ -65,6 +70,7 @@ function captureForm(address, start) {
       ".",
     ),
     el("div", "fields", field("Duration (ms)", duration), ...tracers),
+    field("Advanced options, as KEY=VALUE with spaces between", options),
     el("label", "check", follow, "Keep recording into a live run, until stopped"),
     start,
   );
@@ -166,14 +172,18 @@ export function openCaptureDialog(feed) {
 
   form.onsubmit = async (event) => {
     event.preventDefault();
-    const fields = [...new FormData(form)].map(([name, value]) => [name, String(value)]);
+    const fields = Object.fromEntries(
+      [...new FormData(form)].map(([name, value]) => [name, String(value)]),
+    );
+    // A space inside double quotes separates nothing.
+    const option = fields.option.match(/(?:"[^"]*"|\S)+/g) ?? [];
     /** @type {NonNullable<typeof started>} */
     const asked = (started = { address: address.value });
     updateStart();
     fill(refusal);
     try {
       /** @type {Capture} */
-      const capture = await call("captures", Object.fromEntries(fields), { method: "POST" });
+      const capture = await call("captures", { ...fields, option }, { method: "POST" });
       asked.id = capture.id;
       remember(LAST_ADDRESS, asked.address);
       refresh();
