@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "index/model/limits.h"
 #include "ingest/formats/json/findings.h"
+#include "ingest/formats/reader/dropped_events.h"
 
 namespace tracezoom {
 namespace {
@@ -230,6 +231,9 @@ void ChunkReader::AddEvent(const RawEvent& event, uint64_t offset) {
   if (event.has_phase()) {
     outline_.is_trace = true;
     if (event[RawEvent::kPhase].text != "M") ++outline_.events;
+    if (event[RawEvent::kName].text == kDroppedBuffersName) {
+      batch().diagnostics().Add(kDroppedEvents, offset);
+    }
   }
   builder_.Add(event, offset);
 }

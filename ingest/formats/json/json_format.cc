@@ -30,7 +30,7 @@ absl::StatusOr<SourceFacts> ReadJsonInput(Input& input, const ReadContext& conte
 
 extern const TraceFormat kJsonFormat{.name = "json",
                                      .title = "Trace Event JSON",
-                                     .revision = 2,
+                                     .revision = 3,
                                      .endings = kJsonEndings,
                                      .recognize = RecognizeJson,
                                      .read = ReadJsonInput};

@@ -48,7 +48,7 @@ absl::StatusOr<SourceFacts> ReadRiegeli(Input& input, const ReadContext& context
 
 extern const TraceFormat kRiegeliFormat{.name = "riegeli",
                                         .title = "XSpaces in Riegeli",
-                                        .revision = 1,
+                                        .revision = 2,
                                         .endings = kRiegeliEndings,
                                         .recognize = RecognizeRiegeli,
                                         .read = ReadRiegeli,

@@ -1,6 +1,7 @@
 #include "ingest/formats/xplane/event_decoder.h"
 
 #include "absl/strings/str_cat.h"
+#include "ingest/formats/reader/dropped_events.h"
 #include "ingest/formats/wire/findings.h"
 #include "ingest/formats/xplane/flow_ends.h"
 
@@ -101,6 +102,7 @@ void EventDecoder::AddSlice(const LineContext& line, const Event& event) {
     type.batch = batch_number_;
     type.ref = batch_.AddLabel(*type.label);
   }
+  if (type.label->name == kDroppedBuffersName) batch_.diagnostics().Add(kDroppedEvents, offset_);
   roles_.Clear();
   for (const auto& [role, stat] : type.role_stats) roles_.Set(role, stat);
   for (XStat& stat : stats_) AddArgument(stat);

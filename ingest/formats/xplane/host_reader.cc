@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "absl/strings/match.h"
+#include "ingest/formats/reader/dropped_events.h"
 #include "ingest/formats/wire/event_chunks.h"
 #include "ingest/formats/xplane/derive/sweep.h"
 #include "ingest/formats/xplane/plane_stats.h"
@@ -67,6 +69,10 @@ absl::Status HostReader::ReadFields(FileWindow& window, FileRange space) {
                               : cursor.tag() == XSpace::kWarning ? "profiler warning"
                                                                  : "hostname";
       properties_.AddMessage(key, text, cursor.field().begin);
+      // This is how a GPU's profiler says so.
+      if (cursor.tag() != XSpace::kHostname && absl::StrContains(text, "events dropped")) {
+        facts_.diagnostics.Add(kDroppedEvents, cursor.field().begin);
+      }
     }
   }
   is_cut_ = cursor.is_cut();

@@ -10,6 +10,8 @@ namespace tracezoom {
 
 // The stat of the plane "Task Environment" that tells when the profile began, in ns from 1970.
 inline constexpr absl::string_view kProfileStartStat = "profile_start_time";
+// The stat of a TPU's plane that counts what its profiler dropped.
+inline constexpr absl::string_view kDroppedTracesStat = "dropped_traces";
 
 // Calls `use(name, stat)` for each of the plane's own stats, with the text of a kRef filled in.
 // `memory_bytes` bounds the names that are kept decoded.

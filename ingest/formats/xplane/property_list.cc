@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <bit>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "index/model/args.h"
+#include "ingest/formats/reader/dropped_events.h"
 #include "ingest/formats/wire/findings.h"
 #include "ingest/formats/xplane/plane_stats.h"
 
@@ -25,6 +27,11 @@ std::string StatText(const XStat& stat) {
   if (stat.type == XStat::kUint) return ArgText(stat.number);
   if (stat.type == XStat::kDouble) return ArgText(std::bit_cast<double>(stat.number));
   return Shortened(stat.text);
+}
+
+bool CountsAny(const XStat& stat) {
+  double count = 0;
+  return absl::SimpleAtod(StatText(stat), &count) && count > 0;
 }
 
 // The least that a stat adds to its property's text.
@@ -48,6 +55,7 @@ absl::Status PropertyList::AddStatsOf(const Plane& plane, FileWindow& window, ui
   size_t bytes = 0;
   TZ_RETURN_IF_ERROR(ForEachPlaneStat(
       plane, window, memory_bytes_, [&](absl::string_view name, const XStat& stat) {
+        if (name == kDroppedTracesStat && CountsAny(stat)) diagnostics_.Add(kDroppedEvents, offset);
         if (stat.type == XStat::kBytes || bytes > kMaxPropertyBytes) return;
         bytes += ListedBytes(stats.emplace_back(Shortened(name), StatText(stat)));
       }));

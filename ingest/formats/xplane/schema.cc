@@ -17,6 +17,8 @@ constexpr std::pair<absl::string_view, StatRole> kStatRoles[] = {
     {"step_num", StatRole::kStepNumber},
     {"group_id", StatRole::kGroupId},
     {"program_id", StatRole::kProgramId},
+    {"device_ordinal", StatRole::kDeviceOrdinal},
+    {"run_id", StatRole::kRunId},
     {"step_name", StatRole::kStepName},
     {"tf_op", StatRole::kFrameworkOp},
     {"name", StatRole::kOpName},

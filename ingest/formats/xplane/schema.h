@@ -106,6 +106,8 @@ enum class StatRole : uint8_t {
   kStepNumber,
   kGroupId,
   kProgramId,
+  kDeviceOrdinal,
+  kRunId,
   // Text.
   kStepName,
   kFrameworkOp,

@@ -73,7 +73,7 @@ Confidence RecognizeXSpace(absl::string_view head) {
 
 extern const TraceFormat kXSpaceFormat{.name = "xspace",
                                        .title = "XSpace",
-                                       .revision = 1,
+                                       .revision = 2,
                                        .endings = kXSpaceEndings,
                                        .recognize = RecognizeXSpace,
                                        .read = ReadXSpaceInput,

@@ -220,6 +220,11 @@ TEST(JsonFacts, JoinedTracesWarnIfTheirClocksDiffer) {
   EXPECT_THAT(r.Findings(), ElementsAre(StartsWith("several_base_times")));
 }
 
+TEST(JsonFacts, AnExportKeepsTheProfilersMarkOfDroppedEvents) {
+  EXPECT_THAT(ReadBytes("[" + Slice("a") + "," + Slice("Trace Buffers Dropped") + "]").Findings(),
+              ElementsAre(StartsWith("profiler_dropped_events")));
+}
+
 TEST(JsonFacts, ExactlyAMillionEventsLookLikeTheExportCap) {
   constexpr absl::string_view kEvent = R"({"ph":"N","ts":1},)";
   std::string json = R"([{"ph":"M","name":"process_name"},)";

@@ -30,6 +30,7 @@ struct Mark {
     kModule,      // It is one run of a program on a device.
     kFlowOut,     // That flow leaves it.
     kOp,          // It is work on a device, and its text is an OpText.
+    kLaunch,      // It is the latest of a batch to launch work on the LaunchTarget `first`.
   };
   // A device's clock may be a little behind the host's. Its marks are put this much later, so that
   // a launch is swept before what it launched.

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "ingest/formats/xplane/derive/early_ends.h"
 #include "ingest/formats/xplane/flow_ends.h"
 
 namespace tracezoom {
@@ -41,6 +42,11 @@ void MarkWriter::AddMarks(const MarkedLine& line, const EventBatch::Span& span,
   });
   if (line.role == LineRole::kModules && line.plane != PlaneKind::kGpu) add(Mark::kModule);
   if (is_op) add_text(Mark::kOp, SaveOpText(line.plane, stats));
+  if (const auto target = is_on_device ? std::nullopt : TargetOfLaunch(stats)) {
+    const Mark launch{time, span.duration, span.offset, *target, 0, line.number, Mark::kLaunch};
+    Mark& last = last_launches_.try_emplace(*target, launch).first->second;
+    if (last < launch) last = launch;
+  }
 }
 
 FileRange MarkWriter::SaveOpText(PlaneKind plane, const RoleStats& stats) {
@@ -78,6 +84,8 @@ FileRange MarkWriter::Save(absl::string_view text) {
 }
 
 absl::Status MarkWriter::Flush() {
+  for (const auto& [target, mark] : last_launches_) marks_.push_back(mark);
+  last_launches_.clear();
   status_.Update(store_.AddMarks(marks_));
   marks_.clear();
   return status_;

@@ -36,6 +36,7 @@ class MarkWriter {
   MarkStore& store_;
   const size_t memory_bytes_;
   std::vector<Mark> marks_;
+  absl::flat_hash_map<uint64_t, Mark> last_launches_;  // By LaunchTarget.
   absl::flat_hash_map<Fingerprint, FileRange> saved_;
   ByteWriter text_;
   absl::Status status_;

@@ -11,6 +11,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "ingest/formats/xplane/derive/derived_tracks.h"
+#include "ingest/formats/xplane/derive/early_ends.h"
 
 namespace tracezoom {
 namespace {
@@ -89,6 +90,7 @@ struct Device {
   LineRoles present;
   std::optional<uint32_t> first_line;
   std::optional<DerivedTrack> steps;
+  std::optional<LaunchTarget> target;
 };
 
 class Sweep {
@@ -98,6 +100,7 @@ class Sweep {
     for (const auto& [track, marked] : store.lines()) {
       Device& device = devices_[track.process];
       device.present.Add(marked.role);
+      device.target = TargetOfPlane(marked.plane, track.process);
       has_devices_ |= marked.plane != PlaneKind::kHost;
       if (!device.first_line) device.first_line = marked.number;
       const bool shares_lane = marked.plane == PlaneKind::kOtherDevice;
@@ -121,6 +124,7 @@ class Sweep {
       if (device.steps) device.steps->Close();
     }
     steps_.ListAll();
+    early_ends_.Report(output_.batch.diagnostics());
     TZ_RETURN_IF_ERROR(Write(std::exchange(unwritten_, {})));
     return context_.sink.Consume(output_.batch);
   }
@@ -186,6 +190,9 @@ class Sweep {
         break;
       case Mark::kOp:
         return AddOp(mark, {span, lane.GroupAt(span), mark.offset}, lane);
+      case Mark::kLaunch:
+        early_ends_.AddLaunch(mark.first, span.start);
+        break;
     }
     return absl::OkStatus();
   }
@@ -211,6 +218,7 @@ class Sweep {
     const MarkStore::LineEntry& line = store_.lines()[mark.line];
     Device& device = *places_[mark.line].device;
     steps_.AddDeviceWork(op.group, op.span);
+    if (device.target) early_ends_.AddWork(*device.target, op.span.start, op.span.end);
     const std::string* const step = steps_.NameOf(op.group);
     if (step != nullptr && !device.present.Has(LineRole::kSteps)) {
       if (!device.steps) device.steps.emplace(MakeDerivedTrack(LineRole::kSteps, line, output_));
@@ -252,6 +260,7 @@ class Sweep {
   DerivedOutput output_;
   StepLog steps_;
   FlowSteps flows_;
+  EarlyEnds early_ends_;
   std::map<std::string, Device> devices_;  // By plane name.
   std::vector<Place> places_;              // By line.
   std::vector<Lane> lanes_;                // By the number of its first line.
