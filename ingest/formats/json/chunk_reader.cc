@@ -234,6 +234,8 @@ void ChunkReader::AddEvent(const RawEvent& event, uint64_t offset) {
     if (event[RawEvent::kName].text == kDroppedBuffersName) {
       batch().diagnostics().Add(kDroppedEvents, offset);
     }
+  } else if (event.empty()) {
+    outline_.has_empty_event = true;
   }
   builder_.Add(event, offset);
 }

@@ -17,11 +17,12 @@
 namespace tracezoom {
 namespace {
 
-constexpr uint64_t kExportCap = 1'000'000;
+// Where the JSON export of JAX and TensorFlow stops: in older versions, and in current ones.
+constexpr uint64_t kExportCaps[] = {1'000'000, 5'000'000};
 constexpr Finding kEventCap{
     Finding::kWarning, "event_cap",
-    "The file has exactly 1,000,000 events, which is where the JSON export of JAX and TensorFlow "
-    "stops. Open the .xplane.pb file beside it, which has them all."};
+    "The file has exactly as many events as the JSON export of JAX and TensorFlow keeps, so it "
+    "probably lacks the later ones. Open the .xplane.pb file beside it, which has them all."};
 constexpr Finding kSeveralBaseTimes{Finding::kWarning, "several_base_times",
                                     "The file joins traces that differ in their base time, such as "
                                     "baseTimeNanoseconds, and the first was used for all. "
@@ -193,6 +194,13 @@ class JsonWorker : public ChunkWorker {
   std::optional<EventSink::Admission> admission_;
 };
 
+// Those exports ask for nanoseconds, and end their events with an empty one.
+bool IsCappedExport(const Outline& outline) {
+  const std::pair<std::string, std::string> unit("displayTimeUnit", "ns");
+  return std::ranges::count(kExportCaps, outline.events) > 0 && outline.has_empty_event &&
+         std::ranges::count(outline.properties, unit) > 0;
+}
+
 SourceFacts FactsOf(const Tally& tally, uint64_t size) {
   const Outline& outline = tally.outline;
   SourceFacts facts{.format = "json",
@@ -207,7 +215,7 @@ SourceFacts FactsOf(const Tally& tally, uint64_t size) {
       facts.diagnostics.Add(kUnclosedArray, size);
     }
   }
-  if (outline.events == kExportCap) facts.diagnostics.Add(kEventCap, std::nullopt);
+  if (IsCappedExport(outline)) facts.diagnostics.Add(kEventCap, std::nullopt);
   if (outline.base_times_differ) facts.diagnostics.Add(kSeveralBaseTimes, std::nullopt);
   facts.diagnostics.Add(kUnreadSection, std::nullopt, outline.properties_left_out);
   if (outline.events == 0 && !outline.undrawn_key.empty()) {

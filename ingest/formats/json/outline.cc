@@ -50,6 +50,7 @@ void Outline::AddMember(absl::string_view key, const RawValue& value, CarefulPar
 void Outline::Append(const Outline& later) {
   is_trace |= later.is_trace;
   events += later.events;
+  has_empty_event |= later.has_empty_event;
   if (later.in_array) in_array = later.in_array;
   if (later.in_object) in_object = later.in_object;
   if (later.base_time) SetBaseTime(*later.base_time);

@@ -39,6 +39,7 @@ struct Outline {
   std::vector<std::pair<std::string, std::string>> properties;
   uint64_t properties_left_out = 0;
   std::string undrawn_key;  // The last for which IsKeyOfUndrawnData(), if any.
+  bool has_empty_event = false;
 
  private:
   void SetBaseTime(WidePicos time);

@@ -225,14 +225,20 @@ TEST(JsonFacts, AnExportKeepsTheProfilersMarkOfDroppedEvents) {
               ElementsAre(StartsWith("profiler_dropped_events")));
 }
 
-TEST(JsonFacts, ExactlyAMillionEventsLookLikeTheExportCap) {
-  constexpr absl::string_view kEvent = R"({"ph":"N","ts":1},)";
-  std::string json = R"([{"ph":"M","name":"process_name"},)";
-  for (int i = 1; i < 1'000'000; ++i) absl::StrAppend(&json, kEvent);
-  json += Slice("last");
-  EXPECT_THAT(ReadBytes(json + ",{}]").Findings(), testing::Contains(StartsWith("event_cap")));
-  EXPECT_THAT(ReadBytes(json + "," + Slice("more") + "]").Findings(),
-              ElementsAre(StartsWith("undrawn_phase")));
+TEST(JsonFacts, OnlyAnExportOfJaxOrTensorFlowAtItsLimitLooksCapped) {
+  const auto findings = [](absl::string_view unit, int events, absl::string_view end) {
+    std::string json = absl::StrCat(R"({"displayTimeUnit":")", unit,
+                                    R"(","traceEvents":[{"ph":"M","name":"process_name"},)");
+    for (int i = 1; i < events; ++i) json += R"({"ph":"N"},)";
+    absl::StrAppend(&json, Slice("last"), end);
+    return ReadBytes(json).Findings();
+  };
+  const auto capped = testing::Contains(StartsWith("event_cap"));
+  EXPECT_THAT(findings("ns", 1'000'000, ",{}]}"), capped);
+  EXPECT_THAT(findings("ns", 5'000'000, ",{}]}"), capped);
+  EXPECT_THAT(findings("ns", 1'000'001, ",{}]}"), testing::Not(capped));
+  EXPECT_THAT(findings("ns", 1'000'000, "]}"), testing::Not(capped));
+  EXPECT_THAT(findings("ms", 1'000'000, ",{}]}"), testing::Not(capped));
 }
 
 }  // namespace
