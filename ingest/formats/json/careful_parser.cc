@@ -103,6 +103,30 @@ bool CarefulParser::CopyValue(Cursor& in, Parent parent, int depth, std::string&
   return read;
 }
 
+// Goes twice as deep as an event may, so that giving up there condemns the outer half.
+bool CarefulParser::Survey(Cursor& in, Parent parent, int depth,
+                           absl::FunctionRef<void(const char*, bool)> use) {
+  const int first = in.PeekToken();
+  const size_t texts_used = texts_used_;
+  if (first != '{' && first != '[') {
+    RawValue value;
+    const bool read = ReadValue(in, parent, value);
+    texts_used_ = texts_used;
+    return read;
+  }
+  too_deep_ = depth > 2 * kMaxArgDepth + 2;
+  if (too_deep_) return false;
+  const char* const start = in.position();
+  bool has_phase = false;
+  const bool read = ForEachMember(in, [&](absl::string_view key, Parent container) {
+    has_phase |= RawEvent::FieldOf(key) == RawEvent::kPhase;
+    texts_used_ = texts_used;
+    return Survey(in, container, depth + 1, use);
+  });
+  if (first == '{' && (read ? !has_phase : !too_deep_ || depth <= kMaxArgDepth)) use(start, read);
+  return read;
+}
+
 // A string that needed no repair stays as it was written.
 void CarefulParser::CopyString(absl::string_view written, absl::string_view text,
                                std::string& out) const {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "index/model/diagnostics.h"
 #include "ingest/formats/json/cursor.h"
 #include "ingest/formats/json/raw_event.h"
@@ -45,6 +46,11 @@ class CarefulParser {
   bool ReadKey(Cursor& in, absl::string_view& key);
   // The members of a value that is_container(), and none of any other.
   std::vector<RawMember> MembersOf(const RawValue& value);
+  // `in` is at a brace. Calls `use` with the braces of objects from there on in that value which
+  // are certainly no events: ReadEvent() would fail at them, or find no phase.
+  void ForEachNonEvent(Cursor in, absl::FunctionRef<void(const char* brace, bool is_closed)> use) {
+    Survey(in, Parent::kObject, 0, use);
+  }
 
   const std::vector<Repair>& repairs() const { return repairs_; }
   // Whether a failure was for passing kMaxArgDepth.
@@ -60,6 +66,7 @@ class CarefulParser {
   bool ReadMembers(Cursor& in, std::vector<RawMember>& members);
   bool ReadValue(Cursor& in, Parent parent, RawValue& value);
   bool CopyValue(Cursor& in, Parent parent, int depth, std::string& out);
+  bool Survey(Cursor& in, Parent parent, int depth, absl::FunctionRef<void(const char*, bool)> use);
   void CopyString(absl::string_view written, absl::string_view text, std::string& out) const;
 
   // These are in careful_scalars.cc.

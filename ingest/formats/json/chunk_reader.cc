@@ -30,6 +30,7 @@ absl::StatusOr<size_t> ChunkReader::Read(const Chunk& chunk, size_t budget, Json
   chunk_ = chunk;
   place_ = place;
   starved_ = false;
+  landmarks_.Forget();
   // A chunk gets one try, since simdjson's first stage costs as much however soon it then stops.
   bool may_hurry = chunk.text.size() <= std::min(budget, kMaxEventBytes);
   size_t done = 0;
@@ -158,7 +159,7 @@ const char* ChunkReader::FindResumePoint(Cursor in, size_t reach) {
     LandmarkFinder::SkipToCandidate(candidate);
     if (candidate.AtEnd()) break;
     in.MoveTo(candidate.position());
-    if (const char* const point = landmarks_.ResumePoint(in)) return point;
+    if (const char* const point = landmarks_.NextResumePoint(in)) return point;
   }
   return nullptr;
 }
@@ -220,7 +221,7 @@ void ChunkReader::SkipDamage(Cursor& in) {
   const char* const start = in.position();
   LandmarkFinder::SkipToCandidate(in);
   if (in.position() != start) return;
-  const char* const point = landmarks_.ResumePoint(in);
+  const char* const point = landmarks_.NextResumePoint(in);
   if (starved_) return;
   in.MoveTo(point == nullptr ? start + 1 : point);
   if (point != nullptr) place_ = {*point == '{' ? JsonPlace::kArrayStart : JsonPlace::kOutside};

@@ -39,6 +39,21 @@ const char* LandmarkFinder::ResumePoint(Cursor in) {
   }
 }
 
+const char* LandmarkFinder::NextResumePoint(Cursor in) {
+  if (in.Peek() != '{') return ResumePoint(in);
+  while (!non_events_.empty() && non_events_.top() < in.position()) non_events_.pop();
+  if (!non_events_.empty() && non_events_.top() == in.position()) return nullptr;
+  if (IsWholeEvent(in)) return in.position();
+  // Otherwise each object inside would be parsed once for every object around it. Those that are
+  // not closed are few, and the costliest to forget.
+  constexpr size_t kMaxRemembered = 1 << 16;
+  parser_.Reset();
+  parser_.ForEachNonEvent(in, [&](const char* brace, bool is_closed) {
+    if (!is_closed || non_events_.size() < kMaxRemembered) non_events_.push(brace);
+  });
+  return nullptr;
+}
+
 std::optional<size_t> LandmarkFinder::FindCut(absl::string_view text) {
   // A poor cut costs only time, so the search is kept short.
   constexpr int kMaxTries = 64;

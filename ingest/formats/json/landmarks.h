@@ -4,7 +4,10 @@
 #ifndef TRACEZOOM_INGEST_FORMATS_JSON_LANDMARKS_H_
 #define TRACEZOOM_INGEST_FORMATS_JSON_LANDMARKS_H_
 
+#include <functional>
 #include <optional>
+#include <queue>
+#include <vector>
 
 #include "ingest/formats/json/careful_parser.h"
 #include "ingest/formats/json/cursor.h"
@@ -29,6 +32,10 @@ class LandmarkFinder {
   // If `in` is at a landmark, where reading can go on: at the brace of an event, or at the quote of
   // a key that belongs beside the events. Otherwise null.
   const char* ResumePoint(Cursor in);
+  // The same, in time that does not grow with the depth of nested junk if calls go forward through
+  // one text. Call Forget() before another text, or after a cursor was starved.
+  const char* NextResumePoint(Cursor in);
+  void Forget() { non_events_ = {}; }
 
   // The length of a long prefix of `text` that probably ends with an event.
   std::optional<size_t> FindCut(absl::string_view text);
@@ -38,6 +45,8 @@ class LandmarkFinder {
 
   CarefulParser parser_;
   RawEvent event_;
+  // Braces ahead that are known to open no event, nearest first.
+  std::priority_queue<const char*, std::vector<const char*>, std::greater<>> non_events_;
 };
 
 }  // namespace tracezoom

@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "index/model/limits.h"
+#include "ingest/formats/json/careful_parser.h"
 #include "tests/ingest/json/reading.h"
 #include "tests/support/testing.h"
 
@@ -177,6 +178,25 @@ TEST(JsonLimits, DeepArgumentsAreRefused) {
     EXPECT_TRUE(absl::IsResourceExhausted(status));
     EXPECT_THAT(status, FailsWith("t.json: the event at byte 54 is over the limit of 256 levels"));
   }
+}
+
+TEST(JsonLimits, AnEventIsFoundAtAnyDepthOfJunk) {
+  const std::string deepest =
+      Slice("b", absl::StrCat(R"(,"args":{"v":)", std::string(kMaxArgDepth, '['),
+                              std::string(kMaxArgDepth, ']'), "}"));
+  for (const int depth : {1, 127, 128, 129, 256, 257, 258, 600}) {
+    std::string json = "[" + Slice("a") + ",x";
+    for (int i = 0; i < depth; ++i) json += R"({"k":[)";
+    EXPECT_THAT(ReadBytes(json + deepest + "]").Names(), ElementsAre("a", "b")) << depth;
+  }
+}
+
+TEST(JsonLimits, OneLookAtDeepJunkRulesOutHundredsOfItsObjects) {
+  std::string junk;
+  for (int i = 0; i < 1000; ++i) junk += R"({"k":)";
+  int ruled_out = 0;
+  CarefulParser().ForEachNonEvent(Cursor(junk), [&](const char*, bool) { ++ruled_out; });
+  EXPECT_EQ(ruled_out, kMaxArgDepth + 1);
 }
 
 TEST(JsonLimits, AHugeEventIsRefused) {
