@@ -1,5 +1,7 @@
 #include "index/write/index_builder.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 
 #include "absl/strings/match.h"
@@ -14,6 +16,9 @@
 
 namespace tracezoom {
 namespace {
+
+// Their messages take some tens of megabytes.
+constexpr int kManyTracks = 100'000;
 
 // Moves the origin to `prescribed`, in the source's own time.
 absl::Status MoveOrigin(WidePicos prescribed, bool is_optional, TimeFrame& frame) {
@@ -102,6 +107,7 @@ absl::Status BuildIndex(const FileInfo& source, const EventSource& events,
   EventCollector collector(options, blocks, tracks, unsorted, progress, diagnostics);
   TZ_ASSIGN_OR_RETURN(SourceFacts facts, events(collector));
 
+  bool has_many_tracks = false;
   const auto write = [&]() -> absl::Status {
     TZ_ASSIGN_OR_RETURN(TimeFrame frame, collector.Finish());
     if (options.origin) {
@@ -121,13 +127,18 @@ absl::Status BuildIndex(const FileInfo& source, const EventSource& events,
     TZ_ASSIGN_OR_RETURN(const uint64_t steps, WriteSteps(unsorted, frame, blocks));
     manifest.set_steps(steps);
     manifest.set_origin_ps(DecimalTime(facts.base_time + frame.origin, 1));
-    tracks.WriteTo(manifest);
+    std::move(tracks).MoveTo(manifest);
+    has_many_tracks = manifest.tracks_size() >= kManyTracks;
     facts.diagnostics.Merge(diagnostics);
     TZ_RETURN_IF_ERROR(CheckForEvents(manifest, facts.diagnostics));
     Describe(source, facts, manifest);
     return blocks.Publish(manifest);
   };
-  return InContext(source.name, write());
+  const absl::Status status = write();
+  // The tracks were made by other threads, whose freed memory this one cannot use again when it
+  // reads the manifest back.
+  if (has_many_tracks) malloc_trim(0);
+  return InContext(source.name, status);
 }
 
 }  // namespace tracezoom

@@ -115,9 +115,9 @@ absl::Status NameIndexWriter::WritePart(SortedStream<Tally>& tallies, size_t par
     const LabelId label = tallies.front().posting.label;
     for (sums.clear(); !tallies.done() && tallies.front().posting.label == label; tallies.Pop()) {
       const Tally& tally = tallies.front();
-      const TrackDescription& track = tracks.description(tally.posting.track);
-      Accumulate({label, track.kind, track.is_annotation, tally.posting.count, tally.min_duration,
-                  tally.posting.max_duration, tally.total, tally.self},
+      const TrackNumber track = tally.posting.track;
+      Accumulate({label, tracks.kind(track), tracks.is_annotation(track), tally.posting.count,
+                  tally.min_duration, tally.posting.max_duration, tally.total, tally.self},
                  sums);
       TZ_RETURN_IF_ERROR(postings.Add(tally.posting));
     }

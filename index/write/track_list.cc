@@ -24,18 +24,28 @@ bool ListedBefore(const ProcessDescription& a, const ProcessDescription& b) {
   return NaturalLess(a.key, b.key);
 }
 
-bool ListedBefore(const TrackDescription& a, const TrackDescription& b) {
-  const std::pair a_rank(a.sort_index.value_or(0), a.kind);
-  const std::pair b_rank(b.sort_index.value_or(0), b.kind);
-  return a_rank != b_rank ? a_rank < b_rank : NaturalLess(a.key, b.key);
+bool ListedBefore(const stored::Track& a, const stored::Track& b) {
+  const std::pair a_rank(a.sort_index(), a.kind());
+  const std::pair b_rank(b.sort_index(), b.kind());
+  return a_rank != b_rank ? a_rank < b_rank : NaturalLess(a.key(), b.key());
 }
 
-template <typename Description, typename Message>
-void CopyShared(const Description& description, Message& message) {
-  message.set_key(description.key);
-  message.set_name(description.name.value_or(description.key));
-  message.set_sort_index(description.sort_index.value_or(0));
-  if (description.source_id) message.set_source_id(*description.source_id);
+void AddProcess(const ProcessDescription& process, stored::Manifest& manifest) {
+  stored::Process& listed = *manifest.add_processes();
+  listed.set_key(process.key);
+  listed.set_name(process.name.value_or(process.key));
+  listed.set_sort_index(process.sort_index.value_or(0));
+  if (process.source_id) listed.set_source_id(*process.source_id);
+  listed.set_labels(process.labels.value_or(""));
+}
+
+std::unique_ptr<stored::Track> WithContents(std::unique_ptr<stored::Track> track,
+                                            const TrackContents& contents) {
+  track->set_start_ps(contents.start);
+  track->set_end_ps(contents.end);
+  track->mutable_row_sizes()->Assign(contents.row_sizes.begin(), contents.row_sizes.end());
+  track->set_overhang_size(contents.overhang_size);
+  return track;
 }
 
 void AddToTotals(const stored::Track& track, stored::Manifest& manifest) {
@@ -56,6 +66,13 @@ void AddToTotals(const stored::Track& track, stored::Manifest& manifest) {
 
 }  // namespace
 
+TrackList::TrackList() = default;
+TrackList::~TrackList() = default;
+
+TrackList::Key TrackList::ByKey::KeyOf(const Track* track) {
+  return {track->process, track->listed->key()};
+}
+
 absl::Status TrackList::Describe(const ProcessDescription& process) {
   if (const auto known = processes_by_key_.find(process.key); known != processes_by_key_.end()) {
     known->second->Update(process);
@@ -68,18 +85,64 @@ absl::Status TrackList::Describe(const ProcessDescription& process) {
 }
 
 absl::StatusOr<TrackNumber> TrackList::Describe(const TrackDescription& track) {
-  if (const auto known = numbers_.find({track.process, track.key}); known != numbers_.end()) {
-    tracks_[static_cast<size_t>(known->second)].description.Update(track);
-    return known->second;
+  if (!processes_by_key_.contains(track.process)) {
+    TZ_RETURN_IF_ERROR(Describe(ProcessDescription{.key = track.process}));
   }
-  if (tracks_.size() == kMaxTracks) return TooMany("tracks");
-  TZ_RETURN_IF_ERROR(Describe(ProcessDescription{.key = track.process}));
-  const auto number = static_cast<TrackNumber>(tracks_.size());
-  const Track& added = tracks_.emplace_back(Track{track, processes_by_key_[track.process]});
-  return numbers_[{added.description.process, added.description.key}] = number;
+  const Key key(processes_by_key_[track.process], track.key);
+  auto known = tracks_by_key_.find(key);
+  if (known == tracks_by_key_.end()) {
+    if (tracks_.size() == kMaxTracks) return TooMany("tracks");
+    Track& added = tracks_.emplace_back(Track{std::make_unique<stored::Track>(), key.first});
+    added.listed->set_number(tracks_.size() - 1);
+    added.listed->set_key(track.key);
+    if (!track.name) added.listed->set_name(track.key);
+    known = tracks_by_key_.insert(&added).first;
+  }
+  // As TrackDescription::Update().
+  Track& held = **known;
+  held.kind = std::max(held.kind, track.kind);
+  held.is_annotation |= track.is_annotation;
+  held.has_name |= track.name.has_value();
+  held.has_sort_index |= track.sort_index.has_value();
+  stored::Track& listed = *held.listed;
+  listed.set_kind(static_cast<uint32_t>(held.kind));
+  listed.set_is_annotation(held.is_annotation);
+  if (track.name) listed.set_name(*track.name);
+  if (track.sort_index) listed.set_sort_index(*track.sort_index);
+  if (track.source_id) listed.set_source_id(*track.source_id);
+  return static_cast<TrackNumber>(listed.number());
+}
+
+TrackDescription TrackList::description(TrackNumber number) const {
+  const Track& held = tracks_[static_cast<size_t>(number)];
+  TrackDescription track{.process = held.process->key,
+                         .key = held.listed->key(),
+                         .kind = held.kind,
+                         .is_annotation = held.is_annotation};
+  if (held.has_name) track.name = held.listed->name();
+  if (held.has_sort_index) track.sort_index = held.listed->sort_index();
+  if (held.listed->has_source_id()) track.source_id = held.listed->source_id();
+  return track;
 }
 
 void TrackList::WriteTo(stored::Manifest& manifest) const {
+  List(manifest, [&](uint32_t number) {
+    const Track& track = tracks_[number];
+    return WithContents(std::make_unique<stored::Track>(*track.listed), track.contents);
+  });
+}
+
+void TrackList::MoveTo(stored::Manifest& manifest) && {
+  tracks_by_key_ = {};
+  List(manifest, [&](uint32_t number) {
+    Track& track = tracks_[number];
+    return WithContents(std::move(track.listed), std::exchange(track.contents, {}));
+  });
+  tracks_.clear();
+}
+
+void TrackList::List(stored::Manifest& manifest,
+                     absl::FunctionRef<std::unique_ptr<stored::Track>(uint32_t)> take) const {
   std::vector<uint32_t> order;
   for (uint32_t number = 0; number < tracks_.size(); ++number) {
     if (!tracks_[number].contents.row_sizes.empty()) order.push_back(number);
@@ -88,28 +151,16 @@ void TrackList::WriteTo(stored::Manifest& manifest) const {
     const Track& a = tracks_[a_number];
     const Track& b = tracks_[b_number];
     return a.process != b.process ? ListedBefore(*a.process, *b.process)
-                                  : ListedBefore(a.description, b.description);
+                                  : ListedBefore(*a.listed, *b.listed);
   });
 
   const ProcessDescription* process = nullptr;
   for (const uint32_t number : order) {
     const Track& track = tracks_[number];
-    if (std::exchange(process, track.process) != track.process) {
-      stored::Process& listed = *manifest.add_processes();
-      CopyShared(*process, listed);
-      listed.set_labels(process->labels.value_or(""));
-    }
-    stored::Track& listed = *manifest.add_tracks();
-    CopyShared(track.description, listed);
-    listed.set_number(number);
+    if (std::exchange(process, track.process) != track.process) AddProcess(*process, manifest);
+    manifest.mutable_tracks()->AddAllocated(take(number).release());
+    stored::Track& listed = *manifest.mutable_tracks()->rbegin();
     listed.set_process(manifest.processes_size() - 1);
-    listed.set_kind(static_cast<uint32_t>(track.description.kind));
-    listed.set_is_annotation(track.description.is_annotation);
-    listed.set_start_ps(track.contents.start);
-    listed.set_end_ps(track.contents.end);
-    listed.mutable_row_sizes()->Assign(track.contents.row_sizes.begin(),
-                                       track.contents.row_sizes.end());
-    listed.set_overhang_size(track.contents.overhang_size);
     AddToTotals(listed, manifest);
   }
 }

@@ -37,9 +37,10 @@ std::vector<std::string> ListLeftovers(const std::string& folder,
 // Removes what earlier builds left. Only the holder of the folder's lock can know that no other
 // build is writing those files.
 void RemoveLeftovers(const std::string& folder) {
-  const absl::StatusOr<stored::Manifest> manifest = ReadManifest(folder);
-  if (!manifest.ok() && !absl::IsNotFound(manifest.status())) return;
-  for (const std::string& path : ListLeftovers(folder, manifest.value_or(stored::Manifest()))) {
+  absl::StatusOr<stored::Manifest> manifest = ReadManifest(folder);
+  if (absl::IsNotFound(manifest.status())) manifest.emplace();
+  if (!manifest.ok()) return;
+  for (const std::string& path : ListLeftovers(folder, *manifest)) {
     StorageFor(folder).Remove(path).IgnoreError();
   }
 }
