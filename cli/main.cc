@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <exception>
+#include <sstream>
 
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
@@ -108,7 +109,12 @@ int Main(int argc, char** argv) {
   try {
     app.parse(WordsBackwards(argc, argv));
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? kExitSuccess : kExitUsage;
+    std::ostringstream help;
+    if (app.exit(error, help) != 0) return kExitUsage;
+    Print(help.str());
+    const absl::Status flushed = FlushOutput();
+    if (!flushed.ok()) PrintError(flushed.message());
+    return flushed.ok() ? kExitSuccess : kExitFailure;
   }
 
   for (const auto& [parser, command] : commands) {

@@ -27,3 +27,14 @@ def test_a_track_takes_a_few_hundred_bytes_to_index(tracezoom, tmp_path):
         return int(output.split()[-1]) * 1024
 
     assert (peak_bytes(200_000) - peak_bytes(1)) / 200_000 < 680
+
+
+def test_a_full_disk_under_the_output_is_named(tracezoom, tmp_path):
+    trace = tmp_path / "t.json"
+    tracezoom.run("generate", trace, "--slices", 5000)
+    search = ["search", trace, "a"]
+    for words in search, [*search, "--limit=3000"], [*search, "--csv"], ["--help"], ["--version"]:
+        with open("/dev/full", "w") as full:
+            done = subprocess.run([tracezoom.path, *words], stdout=full, stderr=subprocess.PIPE)
+        assert done.returncode == 1
+        assert b"No space left on device" in done.stderr
