@@ -1,4 +1,4 @@
-"""Search, stats, gaps and steps as users meet them, and the walk-through in docs/queries.md."""
+"""Search, stats, gaps and steps as users meet them, and the walk-through in docs/tasks.md."""
 
 import csv
 import io
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-GUIDE = (Path(__file__).resolve().parents[2] / "docs/queries.md").read_text()
+GUIDE = (Path(__file__).resolve().parents[2] / "docs/tasks.md").read_text()
 WALK_THROUGH = re.findall(r"^```console\n\$ tracezoom (.*?)\n(.*?)^```", GUIDE, re.S | re.M)
 
 
