@@ -6,7 +6,7 @@ tracezoom_library(base FOLDERS base
 tracezoom_library(storage FOLDERS storage storage/cloud sort
   USES tracezoom::base CURL::libcurl OpenSSL::Crypto pugixml::pugixml)
 tracezoom_library(model FOLDERS model USES tracezoom::base)
-tracezoom_library(index FOLDERS format write read
+tracezoom_library(index FOLDERS format write read ../compat/index/write
   USES tracezoom::model tracezoom::storage tracezoom::stored_proto PkgConfig::ZSTD
        ${LEVELDB_LIBRARY})
 # GCC vectorises loops of unknown length only from -O3.

@@ -186,8 +186,7 @@ absl::Status PartLayout::PlaceAll(Part& part, std::optional<OpenTrack>& open,
     RowsOfPart& track = out.tracks.emplace_back(open->track);
     open->layout.set_sink(track);
     if (const absl::Status status = place_track(track, open->layout); !status.ok()) {
-      const TrackDescription& named = tracks_.description(track.track);
-      return InContext(absl::StrCat("track \"", named.name.value_or(named.key), "\""), status);
+      return InContext(absl::StrCat("track \"", tracks_.name(track.track), "\""), status);
     }
     if (!track.ends_track) break;
     open.reset();

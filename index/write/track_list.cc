@@ -67,6 +67,8 @@ void AddToTotals(const stored::Track& track, stored::Manifest& manifest) {
 }  // namespace
 
 TrackList::TrackList() = default;
+TrackList::TrackList(TrackList&&) noexcept = default;
+TrackList& TrackList::operator=(TrackList&&) noexcept = default;
 TrackList::~TrackList() = default;
 
 TrackList::Key TrackList::ByKey::KeyOf(const Track* track) {
@@ -113,16 +115,8 @@ absl::StatusOr<TrackNumber> TrackList::Describe(const TrackDescription& track) {
   return static_cast<TrackNumber>(listed.number());
 }
 
-TrackDescription TrackList::description(TrackNumber number) const {
-  const Track& held = tracks_[static_cast<size_t>(number)];
-  TrackDescription track{.process = held.process->key,
-                         .key = held.listed->key(),
-                         .kind = held.kind,
-                         .is_annotation = held.is_annotation};
-  if (held.has_name) track.name = held.listed->name();
-  if (held.has_sort_index) track.sort_index = held.listed->sort_index();
-  if (held.listed->has_source_id()) track.source_id = held.listed->source_id();
-  return track;
+const std::string& TrackList::name(TrackNumber number) const {
+  return tracks_[static_cast<size_t>(number)].listed->name();
 }
 
 void TrackList::WriteTo(stored::Manifest& manifest) const {

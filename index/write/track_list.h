@@ -2,6 +2,7 @@
 #define TRACEZOOM_INDEX_WRITE_TRACK_LIST_H_
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -33,13 +34,16 @@ struct TrackContents {
 class TrackList {
  public:
   TrackList();
+  TrackList(TrackList&&) noexcept;
+  TrackList& operator=(TrackList&&) noexcept;
   ~TrackList();
 
   absl::Status Describe(const ProcessDescription& process);
   absl::StatusOr<TrackNumber> Describe(const TrackDescription& track);
 
-  TrackDescription description(TrackNumber number) const;
-  // These two are cheaper.
+  // For released callers, who may keep the reference. It is defined in compat/.
+  const TrackDescription& description(TrackNumber number) const;
+  const std::string& name(TrackNumber number) const;
   TrackKind kind(TrackNumber number) const { return tracks_[static_cast<size_t>(number)].kind; }
   bool is_annotation(TrackNumber number) const {
     return tracks_[static_cast<size_t>(number)].is_annotation;
@@ -83,6 +87,7 @@ class TrackList {
   absl::flat_hash_map<absl::string_view, ProcessDescription*> processes_by_key_;
   std::deque<Track> tracks_;
   absl::flat_hash_set<Track*, ByKey, ByKey> tracks_by_key_;
+  mutable std::map<TrackNumber, TrackDescription> described_;  // What description() has given.
 };
 
 }  // namespace tracezoom
