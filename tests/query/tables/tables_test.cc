@@ -10,6 +10,7 @@
 namespace tracezoom {
 namespace {
 
+using ::testing::Each;
 using ::testing::EndsWith;
 using ::testing::HasSubstr;
 
@@ -141,10 +142,12 @@ TEST(Tables, OnlyAWholeArrowStreamEndsWhereAMessageDoes) {
       return absl::OkStatus();
     };
     EXPECT_EQ(WriteArrow(table, output), ending);
-    ASSERT_EQ(writes.size(), 3);
-    EXPECT_TRUE(writes[0].ends_with(mark) && writes[1].ends_with(mark));
-    EXPECT_THAT(writes[2], EndsWith(ending.ok() ? mark + std::string(4, '\0') : mark));
-    EXPECT_THAT(writes[2], HasSubstr(std::string(ending.message())));
+    // The schema and two full batches. Then the last batch and the end, or else the error.
+    ASSERT_EQ(writes.size(), ending.ok() ? 5 : 4);
+    EXPECT_THAT(writes.back(), EndsWith(ending.ok() ? std::string(4, '\0') : mark));
+    EXPECT_THAT(writes.back(), HasSubstr(std::string(ending.message())));
+    writes.pop_back();
+    EXPECT_THAT(writes, Each(EndsWith(mark)));
   }
 }
 
