@@ -99,7 +99,7 @@ ROWS = {
     ),
     "budget": Row(
         "Peak memory for Riegeli of more than 2 GB unpacked, and 20 million slices of Perfetto",
-        "within the default 256 MB",
+        "within 256 MB, the default on two cores",
         streamed.budget,
     ),
     "viewport": Row(
@@ -109,7 +109,7 @@ ROWS = {
     ),
     "billion": Row(
         "1 billion events in one host",
-        "indexed within the default 256 MB, at half the rate of 10 million or better; "
+        "indexed within 256 MB, at half the rate of 10 million or better; "
         "p99 of viewports within 1 ms plus 100 ns an item; open in 50 ms",
         scale.billion,
     ),
