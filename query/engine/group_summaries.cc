@@ -62,7 +62,7 @@ absl::StatusOr<Block<GroupSummaryOf<Event>>> ReadGroupSummary(const PartGroup& g
     TZ_ASSIGN_OR_RETURN(const auto finer, level == base
                                               ? ReadParts<Event>(group, row, base)
                                               : ReadGroupSummary<Event>(group, row, base));
-    const auto merged = std::make_shared<Items>();
+    auto merged = std::make_shared<Items>();
     for (const auto& item : *finer) AppendAtLevel(*merged, item, level);
     merged->shrink_to_fit();
     bytes = sizeof(Items) + merged->size() * sizeof(merged->front());

@@ -49,8 +49,8 @@ void Translate(HttpResponse response, httplib::Response& out) {
   out.set_chunked_content_provider(response.content_type, [stream = std::move(response.stream)](
                                                               size_t, httplib::DataSink& sink) {
     const absl::Status status = stream([&](absl::string_view bytes) {
-      // cpp-httplib copies each chunk twice, which for a large one means new pages every time. To it
-      // an empty write is the end.
+      // cpp-httplib copies each chunk twice, which for a large one means new pages every time. To
+      // it an empty write is the end.
       constexpr size_t kChunkBytes = 120 << 10;
       for (size_t at = 0; at < bytes.size(); at += kChunkBytes) {
         if (!sink.write(bytes.data() + at, std::min(kChunkBytes, bytes.size() - at))) {
