@@ -9,7 +9,7 @@ from tests.interop.object_stores import SECRET, FaultyProxy, Handler, Loopback, 
 
 SESSION = "plugins/profile/2026_01_02_03_04_05"
 HOSTS = 10
-LARGE = 1_000_000  # Enough slices for an index that is uploaded in parts.
+LARGE = 2_000_000  # Enough slices that a table is uploaded in parts, when two threads write them.
 
 
 @pytest.fixture(scope="module", params=["s3", "gs"])
@@ -61,7 +61,7 @@ def test_a_logdir_is_indexed_and_served_through_faults(tracezoom, serve, store, 
     logdir = f"{store.url}/logs"
 
     proxy.rate = 0.08
-    report = json.loads(tracezoom.run("index", logdir, "--json", env=env).stdout)
+    report = json.loads(tracezoom.run("index", logdir, "--jobs=2", "--json", env=env).stdout)
     assert (report["indexed"], report["slices"]) == (HOSTS, LARGE + 3000 * (HOSTS - 1))
     assert set(proxy.faults) == set(proxy.FAULTS)
     assert any(method == "PUT" and "upload" in path for method, path in proxy.requests)
