@@ -79,6 +79,7 @@ class Buckets : public testing::TestWithParam<std::string> {
 INSTANTIATE_TEST_SUITE_P(Both, Buckets, testing::Values("gs", "s3"));
 
 TEST_P(Buckets, KeepFilesOfEverySizeOverOneConnection) {
+  storage_ = Connect([] { return Credentials(); });  // The fake is the metadata service too.
   const size_t part = environment_.options.part_bytes;
   for (const size_t size : {size_t{0}, size_t{1}, part, part + 1, 2 * part, 3 * part + 17}) {
     const std::string bytes = RandomBytes(size);
