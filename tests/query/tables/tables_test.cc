@@ -144,9 +144,11 @@ TEST(Tables, OnlyAWholeArrowStreamEndsWhereAMessageDoes) {
     EXPECT_EQ(WriteArrow(table, output), ending);
     // The schema and two full batches. Then the last batch and the end, or else the error.
     ASSERT_EQ(writes.size(), ending.ok() ? 5 : 4);
-    EXPECT_THAT(writes.back(), EndsWith(ending.ok() ? std::string(4, '\0') : mark));
     EXPECT_THAT(writes.back(), HasSubstr(std::string(ending.message())));
-    writes.pop_back();
+    if (ending.ok()) {
+      EXPECT_EQ(writes.back(), std::string(4, '\0'));
+      writes.pop_back();
+    }
     EXPECT_THAT(writes, Each(EndsWith(mark)));
   }
 }
