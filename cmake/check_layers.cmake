@@ -1,4 +1,4 @@
-# Fails if a source breaks a rule of layers.cmake. Every build runs it, as
+# Fails if a source breaks a rule of layers.cmake, or defines a type again. Every build runs it, as
 # cmake -DROOT=FOLDER -P check_layers.cmake, since all targets share one include path.
 
 cmake_policy(VERSION 3.25)
@@ -44,6 +44,24 @@ function(check_include source own_layer own_rank header)
   endif()
 endfunction()
 
+# Two types of one name break the one definition rule. The linker says nothing, and gives both the
+# same inline functions.
+function(check_types header)
+  file(STRINGS ${ROOT}/${header} lines REGEX "^(namespace|struct|class|enum) .*{")
+  foreach(line IN LISTS lines)
+    if(line MATCHES "^namespace (tracezoom[a-z_:]*)")
+      set(scope ${CMAKE_MATCH_1})
+    elseif(line MATCHES "^(struct|class|enum class|enum) ([A-Za-z0-9]+) ")
+      set(type ${scope}::${CMAKE_MATCH_2})
+      get_property(other GLOBAL PROPERTY ${type})
+      if(other AND NOT other STREQUAL header)
+        message(SEND_ERROR "${header} may not define ${type}: ${other} does")
+      endif()
+      set_property(GLOBAL PROPERTY ${type} ${header})
+    endif()
+  endforeach()
+endfunction()
+
 function(check_source source)
   find_layer(${source})
   if(rank EQUAL -1)
@@ -56,6 +74,9 @@ function(check_source source)
     check_include(${source} ${layer} ${rank} ${CMAKE_MATCH_1})
   endforeach()
 
+  if(source MATCHES "\\.h$" AND NOT source MATCHES "^tests/")
+    check_types(${source})
+  endif()
   if(NOT source MATCHES "${file_user}")
     file(STRINGS ${ROOT}/${source} lines REGEX "${file_header}|${file_call}")
     if(lines)

@@ -11,7 +11,7 @@ add_test(NAME Install.GivesTheProgramCompletionAndAPackage
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${PROJECT_BINARY_DIR} -G ${CMAKE_GENERATOR}
           -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_CXX_FLAGS=${sanitizer_flag})
 
-# Checks a tree whose one file is `source`, and expects `complaint` about that file.
+# Checks a tree that has the file `source`, and expects `complaint` about that file.
 function(layers_test name source text complaint)
   set(root ${CMAKE_CURRENT_BINARY_DIR}/tangled/${name})
   file(WRITE ${root}/${source} "${text}\n")
@@ -34,3 +34,6 @@ layers_test(APublicHeaderIncludesNoInternalOne include/tracezoom/a.h
   [[#include "index/base/status.h"]] "may not have .* only")
 layers_test(OnlyStorageTouchesFiles query/run/a.cc "#include <fstream>" "may not touch files")
 layers_test(OnlyStartThreadMakesThreads query/run/a.cc "auto t = std::jthread(f);" "may not make")
+set(mark "namespace tracezoom {\nstruct Mark {")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/tangled/ATypeIsDefinedOnce/index/read/a.h "${mark}\n")
+layers_test(ATypeIsDefinedOnce query/run/b.h "${mark}" "may not define tracezoom::Mark")

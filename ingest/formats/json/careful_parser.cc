@@ -12,7 +12,7 @@
 namespace tracezoom {
 
 template <typename Read>
-bool CarefulParser::ForEachMember(Cursor& in, Read read) {
+bool CarefulParser::ForEachMember(JsonCursor& in, Read read) {
   const bool is_object = in.Peek() == '{';
   const char closer = is_object ? '}' : ']';
   in.Skip();
@@ -31,7 +31,7 @@ bool CarefulParser::ForEachMember(Cursor& in, Read read) {
   }
 }
 
-bool CarefulParser::ReadEvent(Cursor& in, RawEvent& event) {
+bool CarefulParser::ReadEvent(JsonCursor& in, RawEvent& event) {
   event.Clear();
   return ForEachMember(in, [&](absl::string_view key, Parent) {
     const RawEvent::Field field = RawEvent::FieldOf(key);
@@ -45,18 +45,18 @@ bool CarefulParser::ReadEvent(Cursor& in, RawEvent& event) {
 
 std::vector<RawMember> CarefulParser::MembersOf(const RawValue& value) {
   std::vector<RawMember> members;
-  Cursor in(value.text);
+  JsonCursor in(value.text);
   if (value.is_container()) ReadMembers(in, members);
   return members;
 }
 
-bool CarefulParser::ReadMembers(Cursor& in, std::vector<RawMember>& members) {
+bool CarefulParser::ReadMembers(JsonCursor& in, std::vector<RawMember>& members) {
   return ForEachMember(in, [&](absl::string_view key, Parent parent) {
     return ReadValue(in, parent, members.emplace_back(RawMember{key}).value);
   });
 }
 
-bool CarefulParser::ReadValue(Cursor& in, Parent parent, RawValue& value) {
+bool CarefulParser::ReadValue(JsonCursor& in, Parent parent, RawValue& value) {
   const int first = in.PeekToken();
   if (first == '"') {
     value.type = RawValue::kString;
@@ -70,7 +70,7 @@ bool CarefulParser::ReadValue(Cursor& in, Parent parent, RawValue& value) {
 }
 
 // Adds the value to `out` as valid JSON. `depth` is its own, should it be an array or an object.
-bool CarefulParser::CopyValue(Cursor& in, Parent parent, int depth, std::string& out) {
+bool CarefulParser::CopyValue(JsonCursor& in, Parent parent, int depth, std::string& out) {
   const int first = in.PeekToken();
   if (first != '{' && first != '[') {
     const char* const start = in.position();
@@ -104,7 +104,7 @@ bool CarefulParser::CopyValue(Cursor& in, Parent parent, int depth, std::string&
 }
 
 // Goes twice as deep as an event may, so that giving up there condemns the outer half.
-bool CarefulParser::Survey(Cursor& in, Parent parent, int depth,
+bool CarefulParser::Survey(JsonCursor& in, Parent parent, int depth,
                            absl::FunctionRef<void(const char*, bool)> use) {
   const int first = in.PeekToken();
   const size_t texts_used = texts_used_;
@@ -137,7 +137,7 @@ void CarefulParser::CopyString(absl::string_view written, absl::string_view text
   }
 }
 
-bool CarefulParser::ReadKey(Cursor& in, absl::string_view& key) {
+bool CarefulParser::ReadKey(JsonCursor& in, absl::string_view& key) {
   const char* const start = in.position();
   const bool read = ReadString(in, Parent::kNone, key);
   last_key_ = in.Since(start);

@@ -39,16 +39,17 @@ class CarefulParser {
   }
 
   // `in` is at a brace. If it fails, `event` holds the fields before the fault.
-  bool ReadEvent(Cursor& in, RawEvent& event);
+  bool ReadEvent(JsonCursor& in, RawEvent& event);
   // Reads the value of an object's member.
-  bool ReadValue(Cursor& in, RawValue& value) { return ReadValue(in, Parent::kObject, value); }
+  bool ReadValue(JsonCursor& in, RawValue& value) { return ReadValue(in, Parent::kObject, value); }
   // `in` is at a quote.
-  bool ReadKey(Cursor& in, absl::string_view& key);
+  bool ReadKey(JsonCursor& in, absl::string_view& key);
   // The members of a value that is_container(), and none of any other.
   std::vector<RawMember> MembersOf(const RawValue& value);
   // `in` is at a brace. Calls `use` with the braces of objects from there on in that value which
   // are certainly no events: ReadEvent() would fail at them, or find no phase.
-  void ForEachNonEvent(Cursor in, absl::FunctionRef<void(const char* brace, bool is_closed)> use) {
+  void ForEachNonEvent(JsonCursor in,
+                       absl::FunctionRef<void(const char* brace, bool is_closed)> use) {
     Survey(in, Parent::kObject, 0, use);
   }
 
@@ -62,19 +63,20 @@ class CarefulParser {
 
   // Calls `read(key, parent)` with `in` at each value of the object or array that `in` is at.
   template <typename Read>
-  bool ForEachMember(Cursor& in, Read read);
-  bool ReadMembers(Cursor& in, std::vector<RawMember>& members);
-  bool ReadValue(Cursor& in, Parent parent, RawValue& value);
-  bool CopyValue(Cursor& in, Parent parent, int depth, std::string& out);
-  bool Survey(Cursor& in, Parent parent, int depth, absl::FunctionRef<void(const char*, bool)> use);
+  bool ForEachMember(JsonCursor& in, Read read);
+  bool ReadMembers(JsonCursor& in, std::vector<RawMember>& members);
+  bool ReadValue(JsonCursor& in, Parent parent, RawValue& value);
+  bool CopyValue(JsonCursor& in, Parent parent, int depth, std::string& out);
+  bool Survey(JsonCursor& in, Parent parent, int depth,
+              absl::FunctionRef<void(const char*, bool)> use);
   void CopyString(absl::string_view written, absl::string_view text, std::string& out) const;
 
   // These are in careful_scalars.cc.
-  bool ReadString(Cursor& in, Parent parent, absl::string_view& text);
-  bool ReadGuessedString(Cursor& in, Parent parent, absl::string_view& text);
-  static bool CanFollowValue(Cursor in, Parent parent);
+  bool ReadString(JsonCursor& in, Parent parent, absl::string_view& text);
+  bool ReadGuessedString(JsonCursor& in, Parent parent, absl::string_view& text);
+  static bool CanFollowValue(JsonCursor in, Parent parent);
   absl::string_view Decode(absl::string_view written);
-  bool ReadWord(Cursor& in, Parent parent, RawValue& value);
+  bool ReadWord(JsonCursor& in, Parent parent, RawValue& value);
   RawValue MendWord(absl::string_view word);
 
   std::string& NewText();

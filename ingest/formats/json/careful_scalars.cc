@@ -22,7 +22,7 @@ bool IsInWord(unsigned char c) {
          c == '(' || c == ')';
 }
 
-absl::string_view TakeWord(Cursor& in) {
+absl::string_view TakeWord(JsonCursor& in) {
   const char* const start = in.position();
   in.SkipWhile(IsInWord);
   return in.Since(start);
@@ -44,7 +44,7 @@ absl::string_view NonFiniteSpelling(absl::string_view written) {
 
 }  // namespace
 
-bool CarefulParser::ReadString(Cursor& in, Parent parent, absl::string_view& text) {
+bool CarefulParser::ReadString(JsonCursor& in, Parent parent, absl::string_view& text) {
   in.Skip();
   if (quotes_ == Quotes::kGuessed && parent != Parent::kNone) {
     return ReadGuessedString(in, parent, text);
@@ -62,13 +62,13 @@ bool CarefulParser::ReadString(Cursor& in, Parent parent, absl::string_view& tex
   return true;
 }
 
-bool CarefulParser::ReadGuessedString(Cursor& in, Parent parent, absl::string_view& text) {
+bool CarefulParser::ReadGuessedString(JsonCursor& in, Parent parent, absl::string_view& text) {
   const char* const start = in.position();
   bool escaped = false;
   bool has_bare_quote = false;
   for (; !in.AtEnd() && in.Peek() != '\n'; in.Skip()) {
     if (in.Peek() == '"') {
-      Cursor after = in;
+      JsonCursor after = in;
       after.Skip();
       // An escaped quote can end the string too: a path may end in a backslash.
       if (CanFollowValue(after, parent)) {
@@ -84,12 +84,12 @@ bool CarefulParser::ReadGuessedString(Cursor& in, Parent parent, absl::string_vi
   return false;
 }
 
-bool CarefulParser::CanFollowValue(Cursor in, Parent parent) {
+bool CarefulParser::CanFollowValue(JsonCursor in, Parent parent) {
   if (in.TakeToken(parent == Parent::kArray ? ']' : '}')) {
     const int next = in.PeekToken();
     if (next == '}') return parent != Parent::kEvent;
     if (next == ',' && parent == Parent::kEvent) return in.TakeToken(',') && in.PeekToken() != '"';
-    return next == ',' || next == ']' || next == Cursor::kEnd;
+    return next == ',' || next == ']' || next == JsonCursor::kEnd;
   }
   if (!in.TakeToken(',')) return false;
   if (parent == Parent::kArray) return true;
@@ -116,17 +116,17 @@ absl::string_view CarefulParser::Decode(absl::string_view written) {
   return text;
 }
 
-bool CarefulParser::ReadWord(Cursor& in, Parent parent, RawValue& value) {
+bool CarefulParser::ReadWord(JsonCursor& in, Parent parent, RawValue& value) {
   const absl::string_view word = TakeWord(in);
   const int next = in.Peek();
-  if (next == Cursor::kEnd) return false;
+  if (next == JsonCursor::kEnd) return false;
   if (word.empty() && (parent == Parent::kArray || (next != ',' && next != '}'))) return false;
   value = {RawValue::TypeOfWord(word), word};
   if (value.type == RawValue::kAbsent) {
     value = MendWord(word);
   } else if (value.type == RawValue::kInteger && next == ',' && parent != Parent::kArray) {
     // In an object a key must follow a comma, so a digit there can only be a fraction's.
-    Cursor ahead = in;
+    JsonCursor ahead = in;
     ahead.Skip();
     if (ahead.Peek() < '0' || ahead.Peek() > '9') return true;
     std::string& number = NewText();

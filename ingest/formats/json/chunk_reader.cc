@@ -45,8 +45,8 @@ absl::StatusOr<size_t> ChunkReader::Read(const Chunk& chunk, size_t budget, Json
           [&](const RawEvent& event, size_t start) { AddEvent(event, offset + start); });
       continue;
     }
-    Cursor in =
-        Cursor(chunk.text.substr(done), chunk.is_last ? nullptr : &starved_).Window(kMaxEventBytes);
+    JsonCursor in = JsonCursor(chunk.text.substr(done), chunk.is_last ? nullptr : &starved_)
+                        .Window(kMaxEventBytes);
     TZ_RETURN_IF_ERROR(Step(in));
     if (starved_) break;
     done = in.position() - chunk.text.data();
@@ -55,7 +55,7 @@ absl::StatusOr<size_t> ChunkReader::Read(const Chunk& chunk, size_t budget, Json
   return done;
 }
 
-absl::Status ChunkReader::Step(Cursor& in) {
+absl::Status ChunkReader::Step(JsonCursor& in) {
   if (place_.kind == JsonPlace::kInDamage) {
     SkipDamage(in);
   } else if (place_.kind == JsonPlace::kInUnreadValue) {
@@ -72,7 +72,7 @@ absl::Status ChunkReader::Step(Cursor& in) {
   return absl::OkStatus();
 }
 
-void ChunkReader::ReadPunctuation(Cursor& in) {
+void ChunkReader::ReadPunctuation(JsonCursor& in) {
   const int c = in.Peek();
   const bool outside = place_.kind == JsonPlace::kOutside;
   if (c == ',' && place_.kind == JsonPlace::kAfterEvent) {
@@ -97,8 +97,8 @@ void ChunkReader::ReadPunctuation(Cursor& in) {
   in.Skip();
 }
 
-absl::Status ChunkReader::ReadObject(Cursor& in) {
-  Cursor end = in;
+absl::Status ChunkReader::ReadObject(JsonCursor& in) {
+  JsonCursor end = in;
   bool is_outer = place_.kind == JsonPlace::kOutside && OpensOuterObject(in);
   bool whole = false;
   if (!is_outer) {
@@ -121,14 +121,14 @@ absl::Status ChunkReader::ReadObject(Cursor& in) {
 }
 
 // Tells the object around the events from the first of some JSON Lines.
-bool ChunkReader::OpensOuterObject(Cursor in) {
-  Cursor window = in.Window(kLookaheadBytes);
+bool ChunkReader::OpensOuterObject(JsonCursor in) {
+  JsonCursor window = in.Window(kLookaheadBytes);
   parser_.Reset();
   const bool whole = parser_.ReadEvent(window, event_);
   return !event_.has_phase() && (whole || !OpensLikeEvent(in));
 }
 
-absl::Status ChunkReader::ReadFaultyEvent(Cursor& in, Cursor fault) {
+absl::Status ChunkReader::ReadFaultyEvent(JsonCursor& in, JsonCursor fault) {
   const size_t length = fault.position() - in.position();
   const bool over_limit = parser_.too_deep() || length == kMaxEventBytes;
   const char* const next = FindResumePoint(in, over_limit ? length : kLookaheadBytes);
@@ -140,7 +140,7 @@ absl::Status ChunkReader::ReadFaultyEvent(Cursor& in, Cursor fault) {
   if (over_limit && next == nullptr) return LimitError(OffsetOf(in.position()), parser_.too_deep());
 
   if (!over_limit && (next != nullptr || is_final)) {
-    Cursor guess = next == nullptr ? in : in.Window(next - in.position());
+    JsonCursor guess = next == nullptr ? in : in.Window(next - in.position());
     parser_.Reset(CarefulParser::Quotes::kGuessed);
     if (parser_.ReadEvent(guess, event_) && event_.has_phase()) {
       ReportRepairs();
@@ -155,8 +155,8 @@ absl::Status ChunkReader::ReadFaultyEvent(Cursor& in, Cursor fault) {
 }
 
 // The first landmark that starts within `reach` bytes after the byte that `in` is at, or null.
-const char* ChunkReader::FindResumePoint(Cursor in, size_t reach) {
-  Cursor candidate = in.Window(reach);
+const char* ChunkReader::FindResumePoint(JsonCursor in, size_t reach) {
+  JsonCursor candidate = in.Window(reach);
   while (!starved_) {
     candidate.Skip();
     LandmarkFinder::SkipToCandidate(candidate);
@@ -167,9 +167,9 @@ const char* ChunkReader::FindResumePoint(Cursor in, size_t reach) {
   return nullptr;
 }
 
-void ChunkReader::ReadMember(Cursor& in) {
+void ChunkReader::ReadMember(JsonCursor& in) {
   parser_.Reset();
-  Cursor window = in.Window(kLookaheadBytes);
+  JsonCursor window = in.Window(kLookaheadBytes);
   absl::string_view key;
   const bool has_key = parser_.ReadKey(window, key) && window.TakeToken(':');
   size_t max_bytes = kLookaheadBytes;
@@ -208,7 +208,7 @@ void ChunkReader::ReadMember(Cursor& in) {
   }
 }
 
-void ChunkReader::SkipUnreadValue(Cursor& in) {
+void ChunkReader::SkipUnreadValue(JsonCursor& in) {
   for (const char c : in.rest()) {
     in.Skip();
     if (place_.in_string) {
@@ -227,7 +227,7 @@ void ChunkReader::SkipUnreadValue(Cursor& in) {
   }
 }
 
-void ChunkReader::SkipDamage(Cursor& in) {
+void ChunkReader::SkipDamage(JsonCursor& in) {
   const char* const start = in.position();
   LandmarkFinder::SkipToCandidate(in);
   if (in.position() != start) return;
@@ -251,13 +251,13 @@ void ChunkReader::AddEvent(const RawEvent& event, uint64_t offset) {
   builder_.Add(event, offset);
 }
 
-void ChunkReader::EnterDamage(Cursor& in, const Finding& finding) {
+void ChunkReader::EnterDamage(JsonCursor& in, const Finding& finding) {
   batch().diagnostics().Add(finding, OffsetOf(in.position()));
   place_ = {JsonPlace::kInDamage};
   in.Skip();
 }
 
-void ChunkReader::ReportUnreadMember(absl::string_view key, const Cursor& in) {
+void ChunkReader::ReportUnreadMember(absl::string_view key, const JsonCursor& in) {
   batch().diagnostics().Add(kUnreadSection, OffsetOf(in.position()));
   if (IsKeyOfUndrawnData(key)) outline_.undrawn_key = std::string(key);
 }

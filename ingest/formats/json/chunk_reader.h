@@ -52,19 +52,19 @@ class ChunkReader {
 
  private:
   // Steps. Each looks at all that it needs, and then does nothing if `starved_` is set.
-  absl::Status Step(Cursor& in);
-  void ReadPunctuation(Cursor& in);
-  absl::Status ReadObject(Cursor& in);
-  absl::Status ReadFaultyEvent(Cursor& in, Cursor fault);
-  void ReadMember(Cursor& in);
-  void SkipUnreadValue(Cursor& in);
-  void SkipDamage(Cursor& in);
+  absl::Status Step(JsonCursor& in);
+  void ReadPunctuation(JsonCursor& in);
+  absl::Status ReadObject(JsonCursor& in);
+  absl::Status ReadFaultyEvent(JsonCursor& in, JsonCursor fault);
+  void ReadMember(JsonCursor& in);
+  void SkipUnreadValue(JsonCursor& in);
+  void SkipDamage(JsonCursor& in);
 
-  bool OpensOuterObject(Cursor in);
-  const char* FindResumePoint(Cursor in, size_t reach);
+  bool OpensOuterObject(JsonCursor in);
+  const char* FindResumePoint(JsonCursor in, size_t reach);
   void AddEvent(const RawEvent& event, uint64_t offset);
-  void EnterDamage(Cursor& in, const Finding& finding);
-  void ReportUnreadMember(absl::string_view key, const Cursor& in);
+  void EnterDamage(JsonCursor& in, const Finding& finding);
+  void ReportUnreadMember(absl::string_view key, const JsonCursor& in);
   void ReportRepairs();
   uint64_t OffsetOf(const char* position) const {
     return chunk_.offset + (position - chunk_.text.data());

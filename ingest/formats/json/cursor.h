@@ -14,17 +14,17 @@ constexpr bool IsJsonSpace(int c) { return c == ' ' || c == '\n' || c == '\t' ||
 // Results must not depend on where a file was cut into chunks. So a cursor, or any copy, that looks
 // at the end of its text sets a flag, and whatever was concluded meanwhile is thrown away and
 // worked out again when there is more text.
-class Cursor {
+class JsonCursor {
  public:
   static constexpr int kEnd = -1;
 
   // `starved` is that flag, or null if no more text will come.
-  explicit Cursor(absl::string_view text, bool* starved = nullptr)
+  explicit JsonCursor(absl::string_view text, bool* starved = nullptr)
       : next_(text.data()), end_(text.data() + text.size()), starved_(starved) {}
 
   // A cursor for which the text ends after `count` bytes at most.
-  Cursor Window(size_t count) const {
-    return count <= rest().size() ? Cursor(rest().substr(0, count)) : *this;
+  JsonCursor Window(size_t count) const {
+    return count <= rest().size() ? JsonCursor(rest().substr(0, count)) : *this;
   }
 
   int Peek() const {

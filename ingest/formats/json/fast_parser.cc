@@ -50,7 +50,7 @@ namespace ondemand = simdjson::ondemand;
 class FastParser::Impl {
  public:
   size_t ReadEvents(absl::string_view text, Receiver receive) {
-    Cursor in(text);
+    JsonCursor in(text);
     const int first = in.PeekToken();
     if (first != ',' && first != '{') return 0;
     size_ = text.size();
@@ -213,7 +213,7 @@ class FastParser::Impl {
 
   [[gnu::noinline]] bool Unescape(absl::string_view token, absl::string_view& text) {
     FindBackslash(token.data() + token.size());
-    Cursor in(token);
+    JsonCursor in(token);
     return careful_.ReadKey(in, text) && careful_.repairs().empty();
   }
 

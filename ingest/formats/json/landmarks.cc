@@ -4,10 +4,10 @@
 
 namespace tracezoom {
 
-std::optional<absl::string_view> TakePlainKey(Cursor& in) {
+std::optional<absl::string_view> TakePlainKey(JsonCursor& in) {
   constexpr size_t kLongestKey = 128;
   if (!in.TakeToken('"')) return std::nullopt;
-  Cursor window = in.Window(kLongestKey);
+  JsonCursor window = in.Window(kLongestKey);
   window.SkipWhile([](char c) { return c != '"'; });
   if (window.AtEnd()) return std::nullopt;
   const absl::string_view key = window.Since(in.position());
@@ -16,13 +16,13 @@ std::optional<absl::string_view> TakePlainKey(Cursor& in) {
   return key;
 }
 
-bool OpensLikeEvent(Cursor in) {
+bool OpensLikeEvent(JsonCursor in) {
   if (!in.TakeToken('{')) return false;
   const std::optional<absl::string_view> key = TakePlainKey(in);
   return key && RawEvent::FieldOf(*key) != RawEvent::kUnread;
 }
 
-const char* LandmarkFinder::ResumePoint(Cursor in) {
+const char* LandmarkFinder::ResumePoint(JsonCursor in) {
   const char* const start = in.position();
   switch (in.Peek()) {
     case '{':
@@ -39,7 +39,7 @@ const char* LandmarkFinder::ResumePoint(Cursor in) {
   }
 }
 
-const char* LandmarkFinder::NextResumePoint(Cursor in) {
+const char* LandmarkFinder::NextResumePoint(JsonCursor in) {
   if (in.Peek() != '{') return ResumePoint(in);
   while (!non_events_.empty() && non_events_.top() < in.position()) non_events_.pop();
   if (!non_events_.empty() && non_events_.top() == in.position()) return nullptr;
@@ -61,7 +61,7 @@ std::optional<size_t> LandmarkFinder::FindCut(absl::string_view text) {
   for (size_t end = text.size(); end > 0 && tries < kMaxTries;) {
     end = text.rfind('}', end - 1);
     if (end == text.npos) break;
-    Cursor in(text.substr(end + 1));
+    JsonCursor in(text.substr(end + 1));
     in.TakeToken(',');
     if (in.PeekToken() != '{') continue;
     if (IsWholeEvent(in)) return end + 1;
@@ -70,7 +70,7 @@ std::optional<size_t> LandmarkFinder::FindCut(absl::string_view text) {
   return std::nullopt;
 }
 
-bool LandmarkFinder::IsWholeEvent(Cursor in) {
+bool LandmarkFinder::IsWholeEvent(JsonCursor in) {
   parser_.Reset();
   if (!parser_.ReadEvent(in, event_) || !event_.has_phase()) return false;
   if (!event_.has(RawEvent::kTime) && event_[RawEvent::kPhase].text != "M") return false;

@@ -16,32 +16,32 @@
 namespace tracezoom {
 
 // Passes a short key that has no escapes, and its colon.
-std::optional<absl::string_view> TakePlainKey(Cursor& in);
+std::optional<absl::string_view> TakePlainKey(JsonCursor& in);
 
 // Whether an object comes next whose first key is one of an event's.
-bool OpensLikeEvent(Cursor in);
+bool OpensLikeEvent(JsonCursor in);
 
 // Not thread-safe.
 class LandmarkFinder {
  public:
   // Passes bytes at which no landmark can start.
-  static void SkipToCandidate(Cursor& in) {
+  static void SkipToCandidate(JsonCursor& in) {
     in.SkipWhile([](char c) { return c != '{' && c != '}' && c != '"'; });
   }
 
   // If `in` is at a landmark, where reading can go on: at the brace of an event, or at the quote of
   // a key that belongs beside the events. Otherwise null.
-  const char* ResumePoint(Cursor in);
+  const char* ResumePoint(JsonCursor in);
   // The same, in time that does not grow with the depth of nested junk if calls go forward through
   // one text. Call Forget() before another text, or after a cursor was starved.
-  const char* NextResumePoint(Cursor in);
+  const char* NextResumePoint(JsonCursor in);
   void Forget() { non_events_ = {}; }
 
   // The length of a long prefix of `text` that probably ends with an event.
   std::optional<size_t> FindCut(absl::string_view text);
 
  private:
-  bool IsWholeEvent(Cursor in);
+  bool IsWholeEvent(JsonCursor in);
 
   CarefulParser parser_;
   RawEvent event_;

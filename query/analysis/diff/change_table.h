@@ -26,7 +26,7 @@ class ChangeTable {
   // What a group's title is read from. The table holds no text, so that it can spill.
   struct Member {
     RunSlice slice;
-    Mark mark;
+    GroupMark mark;
   };
   using TitleReader = std::function<absl::StatusOr<GroupTitle>(const Member&)>;
 

@@ -27,7 +27,7 @@ absl::Status GroupSummer::Add(const SliceRow& row, const Slice& slice, const Cos
     }
   }
   const GroupMarks marks = {first_.MarkOf(context, 0),
-                            second_ ? second_->MarkOf(context, 1) : Mark()};
+                            second_ ? second_->MarkOf(context, 1) : GroupMark()};
   TZ_ASSIGN_OR_RETURN(GroupSum* const group, FindGroup(row, slice, marks));
   group->figures.Add(Figures::Of(cost.total, cost.self));
   if (!summing_.goes_by_label()) group->longest.Add({cost.total, row.piece->IdOf(slice.ordinal)});

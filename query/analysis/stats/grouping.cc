@@ -74,7 +74,7 @@ Grouper::Grouper(const Grouping& grouping, const Piece& piece)
   if (origin_key_) origins_.emplace(piece.index->for_scans());
 }
 
-Mark Grouper::MarkOf(const SliceContext& context, size_t place) const {
+GroupMark Grouper::MarkOf(const SliceContext& context, size_t place) const {
   if (grouping_.by == Grouping::By::kStep && context.step != nullptr)
     return {true, context.step->label, context.step->occurrence};
   if (context.row == nullptr || !grouping_.follows_chain()) return {};
@@ -90,7 +90,7 @@ Mark Grouper::MarkOf(const SliceContext& context, size_t place) const {
 }
 
 absl::StatusOr<uint64_t> Grouper::CodeBeyondLabel(const SliceRow& row, const Slice& slice,
-                                                  const Mark& mark) {
+                                                  const GroupMark& mark) {
   using By = Grouping::By;
   const By by = grouping_.by;
   if (by == By::kHost) return 0;
@@ -109,7 +109,7 @@ absl::StatusOr<uint64_t> Grouper::CodeBeyondLabel(const SliceRow& row, const Sli
   return mark.is_found ? (mark.number << 32 | static_cast<uint64_t>(mark.label)) + 1 : 0;
 }
 
-absl::StatusOr<GroupTitle> Grouper::TitleOf(const RunSlice& slice, const Mark& mark) {
+absl::StatusOr<GroupTitle> Grouper::TitleOf(const RunSlice& slice, const GroupMark& mark) {
   using By = Grouping::By;
   switch (grouping_.by) {
     case By::kName:

@@ -61,7 +61,7 @@ struct SliceContext {
 };
 
 // What a grouping found there: a frame of the slice's path, or its step.
-struct Mark {
+struct GroupMark {
   bool is_found = false;
   LabelId label{};
   uint64_t number =
@@ -70,7 +70,7 @@ struct Mark {
   Slice slice() const { return {.ordinal = static_cast<Ordinal>(number), .label = label}; }
 };
 // One for each of a query's one or two groupings.
-using GroupMarks = std::array<Mark, 2>;
+using GroupMarks = std::array<GroupMark, 2>;
 
 struct Figures {
   WidePicos total = 0;
@@ -156,17 +156,17 @@ class Grouper {
   Grouper(const Grouping& grouping, const Piece& piece);
 
   // `place` is that of the grouping among its query's.
-  Mark MarkOf(const SliceContext& context, size_t place) const;
+  GroupMark MarkOf(const SliceContext& context, size_t place) const;
   // Slices with one code have one name, and the code is much cheaper to find.
-  absl::StatusOr<uint64_t> CodeOf(const SliceRow& row, const Slice& slice, const Mark& mark) {
+  absl::StatusOr<uint64_t> CodeOf(const SliceRow& row, const Slice& slice, const GroupMark& mark) {
     if (grouping_.by <= Grouping::By::kCategory) return static_cast<uint64_t>(slice.label);
     return CodeBeyondLabel(row, slice, mark);
   }
-  absl::StatusOr<GroupTitle> TitleOf(const RunSlice& slice, const Mark& mark);
+  absl::StatusOr<GroupTitle> TitleOf(const RunSlice& slice, const GroupMark& mark);
 
  private:
   absl::StatusOr<uint64_t> CodeBeyondLabel(const SliceRow& row, const Slice& slice,
-                                           const Mark& mark);
+                                           const GroupMark& mark);
   absl::StatusOr<GroupTitle> LabelPart(LabelId label, absl::string_view LabelText::* part);
   absl::StatusOr<GroupTitle> ArgTitle(const Slice& slice);
 

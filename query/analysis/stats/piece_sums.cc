@@ -93,7 +93,7 @@ class PieceSummer {
   struct TotalsAdder {
     explicit TotalsAdder(const PieceSummer& summer) : summer(summer) {}
 
-    absl::Status Add(const PlacedSlice& placed, SliceKind on_track, const Mark& mark,
+    absl::Status Add(const PlacedSlice& placed, SliceKind on_track, const GroupMark& mark,
                      const Figures& figures, uint64_t calls, bool counts = true) {
       TZ_ASSIGN_OR_RETURN(const LabelText label, labels.Read(placed.slice.label));
       const SliceKind kind = KindOfSlice(on_track, IsAnnotation(label));

@@ -81,8 +81,8 @@ struct GroupList {
   Sorter<RankedGroup> sorter;
   SortedStream<RankedGroup> groups;
 
-  absl::StatusOr<GroupTitle> Title(const Grouping& grouping, const GroupSum& sum, const Mark& mark,
-                                   api::Group& group) const {
+  absl::StatusOr<GroupTitle> Title(const Grouping& grouping, const GroupSum& sum,
+                                   const GroupMark& mark, api::Group& group) const {
     Grouper grouper(grouping, *sum.member.piece);
     TZ_ASSIGN_OR_RETURN(GroupTitle title, grouper.TitleOf(sum.member, mark));
     if (title.track) group.set_track(static_cast<uint64_t>(*title.track));

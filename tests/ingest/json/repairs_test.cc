@@ -195,7 +195,7 @@ TEST(JsonLimits, OneLookAtDeepJunkRulesOutHundredsOfItsObjects) {
   std::string junk;
   for (int i = 0; i < 1000; ++i) junk += R"({"k":)";
   int ruled_out = 0;
-  CarefulParser().ForEachNonEvent(Cursor(junk), [&](const char*, bool) { ++ruled_out; });
+  CarefulParser().ForEachNonEvent(JsonCursor(junk), [&](const char*, bool) { ++ruled_out; });
   EXPECT_EQ(ruled_out, kMaxArgDepth + 1);
 }
 
