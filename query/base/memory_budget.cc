@@ -42,8 +42,8 @@ size_t MemoryBudget::waiting_requests() const {
 }
 
 MemoryAccount::MemoryAccount(MemoryBudget& budget, size_t first_bytes,
-                             std::function<bool()> is_abandoned)
-    : spill_bytes_(budget.capacity_bytes() / 4),  // A few queries that spill can run side by side.
+                             std::function<bool()> is_abandoned, std::optional<size_t> spill_bytes)
+    : spill_bytes_(spill_bytes.value_or(budget.capacity_bytes() / 4)),
       budget_(&budget),
       first_bytes_(first_bytes),
       is_abandoned_(std::move(is_abandoned)) {

@@ -12,6 +12,7 @@
 #include <functional>
 #include <list>
 #include <memory>
+#include <optional>
 
 #include "absl/synchronization/mutex.h"
 #include "index/base/status.h"
@@ -67,7 +68,9 @@ class MemoryAccount {
   explicit MemoryAccount(size_t spill_bytes = size_t{128} << 20) : spill_bytes_(spill_bytes) {}
   // Its first reservation waits in the queue for a share of `first_bytes`, or until the request is
   // abandoned. Until then it has nothing, so it may wait for other things, such as a master.
-  MemoryAccount(MemoryBudget& budget, size_t first_bytes, std::function<bool()> is_abandoned);
+  // By default it spills at a quarter of the budget, so that a few can run side by side.
+  MemoryAccount(MemoryBudget& budget, size_t first_bytes, std::function<bool()> is_abandoned,
+                std::optional<size_t> spill_bytes = std::nullopt);
   MemoryAccount(const MemoryAccount&) = delete;
   ~MemoryAccount();
 

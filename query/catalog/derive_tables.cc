@@ -33,19 +33,29 @@ absl::Status DeriveFor(const std::string& folder, const PieceSource& trace,
 
 void DeriveTables(std::span<const std::string> index_folders, std::span<const BatchFile> traces,
                   const IndexOptions& options, BatchProgress& progress,
-                  const std::function<bool()>& is_abandoned) {
+                  const std::function<bool()>& is_abandoned, size_t least_bytes) {
   const auto caches = std::make_shared<ReadCaches>(options.memory_bytes / 4);
   const auto captures = GraphCaptureSet::Ensure(traces, options, caches, progress);
   if (!captures.ok()) return;
-  const QueryContext all{is_abandoned, options.threads,
-                         std::make_shared<MemoryAccount>(options.memory_bytes / 4)};
-  QueryContext share = all;
-  share.threads =
-      std::max(1, options.threads / std::max(static_cast<int>(index_folders.size()), 1));
-  ForSegments(index_folders.size(), all, [&](size_t i) {
-    DeriveFor(index_folders[i], traces[i].piece, *captures, caches, share).IgnoreError();
-    return all.CheckWanted();
-  }).IgnoreError();
+  std::vector<absl::Status> results(index_folders.size());
+  // Works on `count` hosts side by side.
+  const auto derive = [&](size_t first, size_t count) {
+    MemoryBudget budget(std::max(options.memory_bytes, least_bytes));
+    const QueryContext all{
+        is_abandoned, options.threads,
+        std::make_shared<MemoryAccount>(budget, 0, is_abandoned, options.memory_bytes / 4)};
+    QueryContext share = all;
+    share.threads = std::max(1, options.threads / std::max(static_cast<int>(count), 1));
+    ForSegments(count, all, [&](size_t place) {
+      const size_t i = first + place;
+      results[i] = DeriveFor(index_folders[i], traces[i].piece, *captures, caches, share);
+      return all.CheckWanted();
+    }).IgnoreError();
+  };
+  derive(0, results.size());
+  for (size_t i = 0; i < results.size() && !is_abandoned(); ++i) {
+    if (absl::IsOutOfRange(results[i])) derive(i, 1);
+  }
 }
 
 }  // namespace tracezoom
